@@ -1,0 +1,71 @@
+name: drskill
+description: Review agent skills for duplicates, overlapping descriptions and drift from the code.
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  args:
+    description: >-
+      The arguments of drskill, split at white space and never expanded. Leave it empty to only put drskill on the PATH.
+    default: scan --ci --format github
+  working-directory:
+    description: The project's folder.
+    default: .
+
+outputs:
+  report:
+    description: The Markdown report of a scan or a garden run. It is also the job's summary.
+    value: ${{ steps.drskill.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      name: Name this version of drskill
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        hash=$(find Cargo.toml Cargo.lock build.rs src prompts templates -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "hash=$hash" >>"$GITHUB_OUTPUT"
+
+    - id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/drskill/bin
+        key: drskill-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+
+    # Cargo obeys the configuration of the folder that it runs in, so that must not be the reviewed checkout.
+    - name: Build drskill
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: cargo install --locked --force --path . --root "$RUNNER_TEMP/drskill" --target-dir "$RUNNER_TEMP/drskill-build"
+
+    # Saved now, because the end of a job that finds something saves nothing.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/drskill/bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    - id: drskill
+      name: Run drskill
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        ARGS: ${{ inputs.args }}
+      run: |
+        echo "$RUNNER_TEMP/drskill/bin" >>"$GITHUB_PATH"
+        read -r -d '' -a args <<<"$ARGS" || true
+        [ "${#args[@]}" -gt 0 ] || exit 0
+        report="$RUNNER_TEMP/drskill/report.md"
+        rm -f "$report"
+        case "${args[0]}" in scan | garden) args+=(--also "$report") ;; esac
+        status=0
+        "$RUNNER_TEMP/drskill/bin/drskill" "${args[@]}" || status=$?
+        if [ -f "$report" ]; then
+          cat "$report" >>"$GITHUB_STEP_SUMMARY"
+          echo "report=$report" >>"$GITHUB_OUTPUT"
+        fi
+        exit "$status"

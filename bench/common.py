@@ -1,0 +1,46 @@
+"""What the benchmarks share: the labels, and running drskill sealed from the machine."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+LABELS = Path(__file__).resolve().parent / "labels"
+PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+def binary() -> str:
+    path = Path(os.environ.get("DRSKILL", "target/release/drskill")).resolve()
+    if not path.is_file():
+        sys.exit("no binary: run `cargo build --release` in the project's root, or set DRSKILL")
+    return str(path)
+
+
+def run(root: Path, *arguments: str, variables: dict[str, str] | None = None) -> subprocess.CompletedProcess[str]:
+    with tempfile.TemporaryDirectory() as home:
+        sealed = {"PATH": PATH, "HOME": home, **(variables or {})}
+        command = [binary(), *arguments, "--root", str(root)]
+        return subprocess.run(command, cwd=root, env=sealed, capture_output=True, text=True, check=False)
+
+
+def run_json(root: Path, *arguments: str) -> Any:
+    done = run(root, *arguments, "--json")
+    try:
+        return json.loads(done.stdout)
+    except ValueError:
+        sys.exit(f"`drskill {arguments[0]}` printed no JSON: {done.stderr.strip()}")
+
+
+def labels(name: str) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in (LABELS / name).read_text().splitlines()]
+
+
+def clone_of(clones: Path, repository: str) -> Path:
+    """The clone of `owner/name` in a folder of clones named `owner+name`."""
+    clone = clones / repository.replace("/", "+")
+    if not clone.is_dir():
+        sys.exit(f"clone {repository} into {clone}")
+    return clone / "repo" if (clone / "repo").is_dir() else clone

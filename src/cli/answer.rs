@@ -1,0 +1,88 @@
+//! `drskill answer`
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::project::ProjectArgs;
+use super::topic::TopicArgs;
+use super::{Exit, output};
+use crate::review::exchange;
+use crate::text::phrase::{count, is_deceptive};
+use crate::text::source::decode;
+
+const MAX_ANSWER_BYTES: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// JSON Lines of {"id": …, "answer": …}, or a provider's batch results; - for standard input
+    file: PathBuf,
+    /// The model that wrote the answers, for the record
+    #[arg(long, value_name = "NAME")]
+    model: String,
+    #[command(flatten)]
+    topic: TopicArgs,
+}
+
+pub(crate) fn run(args: &Args, project: &ProjectArgs) -> Result<Exit> {
+    let model = args.model.trim();
+    ensure!(
+        (1..=100).contains(&model.len()) && !model.contains(is_deceptive),
+        "--model must be the name of the model that answered"
+    );
+    let text = read(&args.file)
+        .with_context(|| format!("cannot read {}; name the file of answers", args.file.display()))?;
+    ensure!(
+        !text.trim().is_empty(),
+        "{} holds no answers; write one {{\"id\": …, \"answer\": …}} object a line",
+        args.file.display()
+    );
+    let mut session = args.topic.open(project)?;
+    let checks = args.topic.checks(&session.world)?;
+    let pending = session.pending(&args.topic.selection, &checks);
+    let imported = exchange::import(&text, pending, &mut session.store, model, session.world.setting.today)?;
+
+    let unanswered = session.pending(&args.topic.selection, &checks).len();
+    if project.json {
+        let mut result = serde_json::to_value(&imported)?;
+        result["unanswered"] = unanswered.into();
+        output::json(&result)?;
+    } else {
+        let counts = [
+            (imported.already_answered, "had an answer already"),
+            (imported.refused.len(), "refused"),
+            (imported.dropped, "unfounded quotes left out"),
+        ];
+        let counts: String = counts
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!(", {number} {what}"))
+            .collect();
+        let next = args.topic.next(unanswered == 0);
+        output::styled(&format!(
+            "stored {}{counts}; {unanswered} unanswered\nnext: drskill {next}{}\n",
+            count(imported.stored, "answer"),
+            project.as_flags()
+        ))?;
+    }
+    for refused in &imported.refused {
+        output::errors(&[format!(
+            "{}:{}: refused {}: {}",
+            args.file.display(),
+            refused.line,
+            if refused.id.is_empty() { "the line" } else { &refused.id },
+            refused.problem
+        )]);
+    }
+    Ok(if imported.refused.is_empty() { Exit::Clean } else { Exit::NotDone })
+}
+
+fn read(file: &Path) -> Result<String> {
+    let source: Box<dyn Read> =
+        if file == "-" { Box::new(std::io::stdin()) } else { Box::new(std::fs::File::open(file)?) };
+    let mut bytes = Vec::new();
+    source.take(MAX_ANSWER_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_ANSWER_BYTES, "it is over 256 MiB, so split it");
+    Ok(decode(&bytes))
+}

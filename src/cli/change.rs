@@ -1,0 +1,125 @@
+//! Reviewing a change: `--since` and `--trust-cache`.
+
+use anyhow::{Context, Result};
+
+use super::judging::Selection;
+use super::session::Session;
+use crate::check::since::Before;
+use crate::check::{self, Scan, Scanned};
+use crate::report::Report;
+use crate::store::Store;
+use crate::text::phrase::count;
+use crate::world::World;
+use crate::world::config::PROJECT_FILE;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pull requests")]
+pub(crate) struct ChangeArgs {
+    /// Report, and ask about, only what was brought in since the work tree branched from REF
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    /// Take verdicts, acks and settings from REF, so that a change cannot approve itself
+    #[arg(long, value_name = "REF")]
+    trust_cache: Option<String>,
+}
+
+/// The work tree, seen as a change to an earlier commit.
+#[derive(Default)]
+pub(crate) struct Change {
+    /// The commit that it starts from. `None` if everything is to be reported.
+    start: Option<String>,
+    trusted: Option<(String, World)>,
+    /// The project at `start`, unpacked on first use.
+    base: Option<World>,
+    notices: Vec<String>,
+}
+
+impl Change {
+    /// With `--trust-cache`, this swaps the session's settings and verdicts for the trusted ones.
+    pub(crate) fn open(args: &ChangeArgs, session: &mut Session) -> Result<Self> {
+        let mut change = Change::default();
+        if let Some(revision) = &args.since {
+            change.start = session.world.repo.fork_point(revision).context("--since")?;
+        }
+        if let Some(revision) = &args.trust_cache {
+            change.trust(revision, session).with_context(|| format!("--trust-cache {revision}"))?;
+        }
+        Ok(change)
+    }
+
+    fn trust(&mut self, revision: &str, session: &mut Session) -> Result<()> {
+        let commit = session.world.repo.commit_named(revision)?;
+        let trusted = session.world.at_revision(&commit)?;
+        let store = Store::open(&trusted.places).moved_to(session.world.root());
+        let unused = session.store.records.iter().filter(|stored| !store.holds(stored)).count();
+        if unused > 0 {
+            self.notices
+                .push(format!("left out {} that {revision} does not have", count(unused, "stored verdict")));
+        }
+        let settings =
+            |world: &World| world.project_file.document.as_ref().map(|file| file.text().to_owned());
+        if settings(&session.world) != settings(&trusted) {
+            self.notices
+                .push(format!("{PROJECT_FILE} has changed; the settings and acks of {revision} were used"));
+        }
+        session.world = session.world.under_rules_of(&trusted)?;
+        session.store = store;
+        self.trusted = Some((commit, trusted));
+        Ok(())
+    }
+
+    /// A base that cannot be scanned excuses nothing. It must not stop the change that mends it, either.
+    fn base(&mut self, session: &Session) -> Option<&World> {
+        let start = self.start.clone()?;
+        if self.trusted.as_ref().is_some_and(|(commit, _)| *commit == start) {
+            return self.trusted.as_ref().map(|(_, trusted)| trusted);
+        }
+        if self.base.is_none() {
+            let base = session.world.at_revision(&start).and_then(|base| match &self.trusted {
+                Some((_, trusted)) => base.under_rules_of(trusted),
+                None => Ok(base),
+            });
+            match base {
+                Ok(base) => self.base = Some(base),
+                Err(error) => {
+                    self.notices.push(format!(
+                        "every finding is shown, because the base cannot be scanned: {error:#}"
+                    ));
+                    self.start = None;
+                }
+            }
+        }
+        self.base.as_ref()
+    }
+
+    /// The base gets today's verdicts too: a new verdict about old text is not something that the change broke.
+    fn scan_base(base: &World, session: &Session, checks: fn(&mut Scan)) -> Scanned {
+        let store = Store::open(&base.places).with_records_of(&session.store);
+        let mut scan = Scan::new(base, &store);
+        checks(&mut scan);
+        scan.finish()
+    }
+
+    /// Keeps a change from paying for, or failing on, the questions that were open before it.
+    pub(crate) fn narrow_questions(&mut self, session: &Session, selection: &mut Selection) {
+        if let Some(base) = self.base(session) {
+            let open = Self::scan_base(base, session, check::questions).asked.pending;
+            selection.left_out.extend(open.into_iter().map(|item| item.key));
+        }
+    }
+
+    pub(crate) fn narrow_findings(mut self, session: &Session, report: &mut Report) {
+        let start = self.start.clone().filter(|_| !report.findings().is_empty());
+        if let Some(start) = start
+            && let Some(base) = self.base(session)
+        {
+            let scanned = Self::scan_base(base, session, check::everything);
+            let before = Before::new(scanned, session.world.repo.renames_since(&start));
+            let old = before.remove_from(&mut report.scanned.findings, &session.world);
+            self.notices.extend(
+                (old > 0).then(|| format!("left out {} from before the change", count(old, "finding"))),
+            );
+        }
+        report.scanned.notices.extend(self.notices);
+    }
+}

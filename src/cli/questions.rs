@@ -1,0 +1,72 @@
+//! `drskill questions`
+
+use anyhow::{Result, ensure};
+
+use super::project::ProjectArgs;
+use super::topic::TopicArgs;
+use super::{Exit, output};
+use crate::llm::BatchFormat;
+use crate::review::exchange;
+use crate::text::phrase::count;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Write only the first N requests
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    /// Write our own lines, or the input of a provider's batch service
+    #[arg(long, value_enum, default_value_t = Format::Jsonl)]
+    format: Format,
+    /// The model that a batch is addressed to [default: the provider's cheap one]
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    #[command(flatten)]
+    topic: TopicArgs,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Format {
+    Jsonl,
+    OpenaiBatch,
+    AnthropicBatch,
+}
+
+pub(crate) fn run(args: &Args, project: &ProjectArgs) -> Result<Exit> {
+    let service = match args.format {
+        Format::Jsonl => None,
+        Format::OpenaiBatch => Some(BatchFormat::OpenAi),
+        Format::AnthropicBatch => Some(BatchFormat::Anthropic),
+    };
+    ensure!(
+        service.is_some() || args.model.is_none(),
+        "--model addresses a batch; add --format openai-batch or anthropic-batch"
+    );
+    let service =
+        service.map(|format| format.model(args.model.as_deref()).map(|model| (format, model))).transpose()?;
+    let session = args.topic.open(project)?;
+    let batches = session.batches(&args.topic.selection, args.topic.checks(&session.world)?);
+    let written = &batches[..batches.len().min(args.limit.unwrap_or(usize::MAX))];
+    let next = match &service {
+        Some((format, model)) => {
+            output::json_lines(&exchange::export_for_service(written, *format, model))?;
+            format!("submit them as a batch, then run `drskill answer RESULTS --model {model}`")
+        }
+        None => {
+            for batch in written {
+                output::json_lines(&format!("{}\n", exchange::export(batch)))?;
+            }
+            "reply to each line with {\"id\": …, \"answer\": …}, then run `drskill answer FILE --model NAME`"
+                .to_owned()
+        }
+    };
+    let unanswered = batches.iter().map(|batch| batch.items.len()).sum();
+    output::aside(&match unanswered {
+        0 => "no question is unanswered\n".to_owned(),
+        _ => format!(
+            "{} unanswered; wrote {}\n{next} with the same flags\n",
+            count(unanswered, "question"),
+            count(written.len(), if service.is_some() { "request" } else { "line" }),
+        ),
+    });
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,70 @@
+//! `drskill score`
+
+mod folder;
+mod imprint;
+
+use anyhow::{Result, ensure};
+
+use super::project::ProjectArgs;
+use super::session::Session;
+use super::{Exit, output};
+use crate::report::score as report;
+use crate::score::skills::{self, Level};
+use crate::score::{Format, FormatArgs};
+use crate::world::standard::Preset;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    scorecard: Scorecard,
+}
+
+#[derive(clap::Subcommand)]
+enum Scorecard {
+    /// Hold each skill to an authoring standard; exit 1 if one fails
+    Skills(SkillsArgs),
+    /// Grade how well the folders and context files guide an agent
+    Folder(Box<folder::Args>),
+}
+
+#[derive(clap::Args)]
+struct SkillsArgs {
+    /// Use this standard [default: `score.skills` in drskill.toml, else spec]
+    #[arg(long, value_enum)]
+    preset: Option<Preset>,
+    /// Exit 2 if a skill has a warning
+    #[arg(long)]
+    ci: bool,
+    #[command(flatten)]
+    format: FormatArgs,
+}
+
+pub(crate) fn run(args: &Args, project: &ProjectArgs) -> Result<Exit> {
+    match &args.scorecard {
+        Scorecard::Skills(args) => score_skills(args, project),
+        Scorecard::Folder(args) => folder::run(args, project),
+    }
+}
+
+fn score_skills(args: &SkillsArgs, project: &ProjectArgs) -> Result<Exit> {
+    let session = Session::open(project)?;
+    let standard = match args.preset {
+        Some(preset) => preset.standard(),
+        None => session.world.config().score.skills.standard()?,
+    };
+    let card = skills::score(&session.world, &standard);
+    let reasons = [&card.failures[..], &card.notes, &[session.no_skills()]].concat();
+    ensure!(!card.rows.is_empty(), "nothing was scored: {}", reasons[0]);
+    match args.format.chosen(project.json) {
+        Format::Text => output::styled(&report::skills::text(&card))?,
+        Format::Markdown => output::exact(&report::skills::markdown(&card))?,
+        Format::Json => output::json(&report::skills::json(&card))?,
+    }
+    output::errors(&card.failures);
+    Ok(match () {
+        () if !card.failures.is_empty() => Exit::NotDone,
+        () if card.count(Level::Fail) > 0 => Exit::Errors,
+        () if args.ci && card.count(Level::Warn) > 0 => Exit::Warnings,
+        () => Exit::Clean,
+    })
+}

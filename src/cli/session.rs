@@ -1,0 +1,179 @@
+//! A project opened for one command: its world, its store, and the way from checks to a report.
+
+use anyhow::{Result, ensure};
+
+use super::judging::{ModelArgs, Selection};
+use super::project::ProjectArgs;
+use super::{Exit, output};
+use crate::check::Scan;
+use crate::check::finding::Severity;
+use crate::report::{self, Report};
+use crate::review::failures::Failures;
+use crate::review::runner::{self, Outcome};
+use crate::review::{self, batch};
+use crate::store::Store;
+use crate::store::ask::Pending;
+use crate::text::phrase::count;
+use crate::world::World;
+use crate::world::seen::Seen;
+
+pub(crate) struct Session {
+    pub world: World,
+    pub store: Store,
+    project_flags: String,
+}
+
+impl Session {
+    pub(crate) fn open(project: &ProjectArgs) -> Result<Self> {
+        let setting = project.setting()?;
+        let places = setting.places.clone();
+        let (world, store) = rayon::join(|| World::load(setting), || Store::open(&places));
+        let session = Session { world: world?, store, project_flags: project.as_flags() };
+        session.world.check_selection()?;
+        Ok(session)
+    }
+
+    /// For commands that would otherwise print an empty result.
+    pub(crate) fn open_with_skills(project: &ProjectArgs) -> Result<Self> {
+        let session = Self::open(project)?;
+        ensure!(!session.world.has_nothing_to_review(), "{}", session.no_skills());
+        Ok(session)
+    }
+
+    pub(crate) fn no_skills(&self) -> String {
+        format!("no skills were found; {}; name their folder with --skills-dir", self.world.where_it_looked())
+    }
+
+    /// Runs `checks` against the stored answers.
+    pub(crate) fn run<'s, T>(&'s self, checks: impl FnOnce(&mut Scan<'s>) -> T) -> (T, Report) {
+        let mut scan = Scan::new(&self.world, &self.store);
+        let value = checks(&mut scan);
+        let skills = self
+            .world
+            .skills
+            .iter()
+            .filter(|skill| self.world.is_selected(&skill.name, skill.path()))
+            .count();
+        (
+            value,
+            Report {
+                scanned: scan.finish(),
+                skills,
+                servers: self.world.mcp().count(),
+                project_flags: self.project_flags.clone(),
+                deep_command: "drskill scan --deep".to_owned(),
+                ..Report::default()
+            },
+        )
+    }
+
+    /// Runs every check, and adds what came of `run`.
+    pub(crate) fn scan(&self, args: &ModelArgs, run: Option<Result<Outcome>>) -> Report {
+        let ((), mut report) = self.run(crate::check::everything);
+        report.conclude(args, run);
+        if self.world.has_nothing_to_review() {
+            report
+                .failures
+                .push("there was nothing to review; name a folder of skills with --skills-dir".to_owned());
+        }
+        report
+    }
+
+    /// Tags the findings that this user's last scan did not show. Only a scan of everything is remembered.
+    pub(crate) fn tag_new(&self, report: &mut Report) {
+        let Some(seen) = Seen::load(&self.world) else { return };
+        let (setting, findings) = (&self.world.setting, &mut report.scanned.findings);
+        if setting.skills_dirs.is_empty() {
+            findings.iter_mut().for_each(|finding| finding.is_new = seen.is_new(&finding.fingerprint));
+            if setting.agent.is_none() && setting.only.is_empty() {
+                seen.replace(findings.iter().map(|finding| &finding.fingerprint), setting.today);
+            }
+        }
+    }
+
+    /// The questions that `checks` leave open.
+    pub(crate) fn pending(&self, selection: &Selection, checks: impl Fn(&mut Scan)) -> Vec<Pending> {
+        pending(&self.world, &self.store, selection, &checks)
+    }
+
+    /// The requests that would answer them, in the order of asking.
+    pub(crate) fn batches(&self, selection: &Selection, checks: impl Fn(&mut Scan)) -> Vec<batch::Batch> {
+        batch::schedule(
+            self.pending(selection, checks),
+            &Failures::load(self.world.root()),
+            &batch::Turns::new(),
+        )
+    }
+
+    /// With `--deep`, has a model answer what `checks` leave open. Hand the result to [`Report::conclude`].
+    pub(crate) fn deepen(&mut self, args: &ModelArgs, checks: impl Fn(&mut Scan)) -> Option<Result<Outcome>> {
+        let (world, store) = (&self.world, &mut self.store);
+        let plan = |store: &Store| pending(world, store, &args.selection, &checks);
+        args.deep.then(|| runner::run(store, args.judge(world)?, Failures::load(world.root()), plan))
+    }
+
+    /// Prints what `--deep` would ask and cost.
+    pub(crate) fn dry_run(&self, args: &ModelArgs, json: bool, checks: impl Fn(&mut Scan)) -> Result<Exit> {
+        ensure!(!self.world.has_nothing_to_review(), "{}", self.no_skills());
+        self.estimate(args, json, checks)
+    }
+
+    /// The same, for checks that need no skills.
+    pub(crate) fn estimate(&self, args: &ModelArgs, json: bool, checks: impl Fn(&mut Scan)) -> Result<Exit> {
+        let batches = self.batches(&args.selection, checks);
+        let estimate =
+            review::estimate(&batches, &args.likely_model(&self.world)?, args.limits(&self.world)?.max_calls);
+        if json {
+            output::json(&estimate)?
+        } else {
+            output::styled(&report::text::estimate(&estimate))?
+        }
+        Ok(if args.require_judged && estimate.questions > 0 { Exit::NotDone } else { Exit::Clean })
+    }
+}
+
+fn pending(world: &World, store: &Store, selection: &Selection, checks: &impl Fn(&mut Scan)) -> Vec<Pending> {
+    let mut scan = Scan::new(world, store);
+    if selection.rejudge {
+        scan.asker.rejudge = crate::question::KINDS
+            .iter()
+            .map(|kind| kind.name)
+            .filter(|kind| selection.admits(kind))
+            .collect();
+    }
+    checks(&mut scan);
+    selection.filter(scan.asker.asked.pending)
+}
+
+impl Report {
+    /// Adds what the model did, and every reason why the job is not done.
+    pub(super) fn conclude(&mut self, args: &ModelArgs, run: Option<Result<Outcome>>) {
+        match run {
+            Some(Ok(outcome)) => {
+                self.failures.extend(outcome.failures.iter().cloned());
+                self.run = Some(outcome);
+            }
+            Some(Err(error)) => self.failures.push(format!("{error:#}")),
+            None => {}
+        }
+        let open = args.selection.filter(self.scanned.asked.pending.clone()).len();
+        if args.require_judged && open > 0 {
+            self.failures.push(format!(
+                "--require-judged: {} unanswered; run `{}`",
+                count(open, "question"),
+                self.command(&self.deep_command)
+            ));
+        }
+    }
+
+    /// Prints the failures, and gives the exit code. Warnings count only if `strict`.
+    pub(super) fn exit(&self, strict: bool) -> Exit {
+        output::errors(&self.failures);
+        match () {
+            () if !self.failures.is_empty() => Exit::NotDone,
+            () if self.count(Severity::Error) > 0 => Exit::Errors,
+            () if strict && self.count(Severity::Warning) > 0 => Exit::Warnings,
+            () => Exit::Clean,
+        }
+    }
+}

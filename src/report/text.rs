@@ -1,0 +1,185 @@
+//! The report for a terminal. It is always styled; the output stream strips the styles for pipes and `NO_COLOR`.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use super::Report;
+use super::diagnostic::{self, safe};
+use crate::check::finding::{Edit, Finding, Severity};
+use crate::check::table::Check;
+use crate::review::runner::Outcome;
+use crate::review::{Cost, Estimate};
+use crate::text::phrase::{count, shorten};
+
+const BOLD: Style = Style::new().bold();
+const RED: Style = AnsiColor::BrightRed.on_default().bold();
+/// With more findings than this, each check shows its first few and lists or counts the rest.
+const SHORT_REPORT: usize = 15;
+const SHOWN_OF_CHECK: usize = 3;
+const LISTED_OF_CHECK: usize = 7;
+
+pub(crate) fn render(report: &Report, detailed: bool) -> String {
+    findings(report, &report.findings().iter().collect::<Vec<_>>(), detailed) + &summary(report)
+}
+
+pub(crate) fn findings(report: &Report, findings: &[&Finding], detailed: bool) -> String {
+    let mut out = String::new();
+    let mut shown_edits: Vec<Edit> = Vec::new();
+    let mut is_new_edit = |edit: &Edit| {
+        let is_new = !shown_edits.iter().any(|shown| shown.is_same(edit));
+        shown_edits.push(edit.clone());
+        is_new
+    };
+    for same in findings.chunk_by(|a, b| (a.severity, a.check.id) == (b.severity, b.check.id)) {
+        let shown = match same[0].severity {
+            _ if detailed || findings.len() <= SHORT_REPORT => same.len(),
+            Severity::Note => 1,
+            _ => SHOWN_OF_CHECK.min(same.len()),
+        };
+        out.extend(
+            same[..shown]
+                .iter()
+                .map(|finding| diagnostic::render(report, finding, detailed, &mut is_new_edit)),
+        );
+        out += &rest(report, &same[shown..]);
+    }
+    out
+}
+
+fn rest(report: &Report, findings: &[&Finding]) -> String {
+    let Some(first) = findings.first() else { return String::new() };
+    let (what, id) = (format!("more {}", first.severity.as_str()), first.check.id);
+    let mut out = format!("{BOLD}{} of {id}{BOLD:#}\n", count(findings.len(), &what));
+    for finding in findings.iter().take(LISTED_OF_CHECK) {
+        let place = &finding.locations[0];
+        let _ = writeln!(
+            out,
+            "  {}{} {}:{}: {}",
+            finding.id,
+            if finding.is_new { " (new)" } else { "" },
+            safe(&place.path),
+            place.line,
+            shorten(&safe(&finding.message), 120)
+        );
+    }
+    let more = if findings.len() > LISTED_OF_CHECK { "…and so on; " } else { "" };
+    out + &format!("  {more}see them all with: {}\n\n", report.command(&format!("drskill show {id}")))
+}
+
+fn summary(report: &Report) -> String {
+    let counts = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| (report.count(severity), severity.as_str()));
+    let counts: Vec<String> =
+        counts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect();
+    let found = match counts.is_empty() {
+        true if report.failures.is_empty() => "no findings".to_owned(),
+        true => "the review is incomplete".to_owned(),
+        false => counts.join(", "),
+    };
+    let new = report.findings().iter().filter(|finding| finding.is_new).count();
+    let asides =
+        [(new, "new"), (report.scanned.acked.len(), "acked")].into_iter().filter(|(number, _)| *number > 0);
+    let asides: String = asides.map(|(number, what)| format!("; {number} {what}")).collect();
+    let reviewed = match (report.skills, report.servers) {
+        (skills, 0) => count(skills, "skill"),
+        (0, servers) => count(servers, "MCP server"),
+        (skills, servers) => format!("{} and {}", count(skills, "skill"), count(servers, "MCP server")),
+    };
+    let mut out = format!("{BOLD}{reviewed}: {found}{BOLD:#}{asides}\n");
+    let coverage = report.scanned.coverage;
+    if coverage.reviewed + coverage.outdated + coverage.never_reviewed > 0 {
+        let _ = writeln!(
+            out,
+            "documents: {} reviewed, {} outdated, {} never reviewed",
+            coverage.reviewed, coverage.outdated, coverage.never_reviewed
+        );
+    }
+    out + &status(report)
+}
+
+/// What was asked, spent and left open. Machine formats print it on stderr.
+pub(crate) fn status(report: &Report) -> String {
+    let asked = &report.scanned.asked;
+    let mut parts: Vec<String> = report.run.iter().map(|run| format!("{} answered", run.answered)).collect();
+    parts.extend([format!("{} reused", asked.reused), format!("{} unanswered", report.unanswered())]);
+    parts.extend((asked.disputed > 0).then(|| format!("{} disputed", asked.disputed)));
+    let mut out = format!("questions: {}", parts.join(", "));
+    if report.unanswered() > 0 && report.run.is_none() {
+        let _ = write!(out, "; to answer them, run: {}", report.command(&report.deep_command));
+    }
+    out.push('\n');
+    out.extend(report.run.iter().map(spent));
+    out.extend(report.month.map(|month| format!("monthly review: {}\n", month.describe())));
+    out.extend(report.scanned.notices.iter().map(|notice| format!("note: {}\n", safe(notice))));
+    out
+}
+
+fn spent(run: &Outcome) -> String {
+    let spend = run.spend;
+    let cost = spend.cost.map_or("price unknown".to_owned(), |cost| format!("${cost:.4}"));
+    let calls = count(spend.calls as usize, "call");
+    let mut out = format!(
+        "spent: {calls} to {}, {} tokens in and {} out, {cost}\n",
+        safe(&run.model),
+        spend.input_tokens,
+        spend.output_tokens
+    );
+    if run.dropped > 0 {
+        let _ =
+            writeln!(out, "note: left out {} that the input does not bear out", count(run.dropped, "quote"));
+    }
+    out.extend(
+        run.budget_reached
+            .iter()
+            .map(|limit| format!("note: the budget is used up ({}); run again to carry on\n", safe(limit))),
+    );
+    out
+}
+
+pub(crate) fn check(check: &Check) -> String {
+    let about = textwrap::fill(&format!("{} What to do: {}.", check.about, check.help), 100);
+    format!("{BOLD}{}{BOLD:#} ({})\n{about}\n\n", check.id, check.severity.as_str())
+}
+
+pub(crate) fn estimate(estimate: &Estimate) -> String {
+    if estimate.questions == 0 {
+        return "no question is unanswered, so nothing would be sent\n".to_owned();
+    }
+    let kinds: Vec<String> =
+        estimate.kinds.iter().map(|(kind, questions)| format!("{questions} {kind}")).collect();
+    let cost = |cost: &Cost| {
+        let dollars = cost.cost.map_or("price unknown".to_owned(), |cost| format!("${cost:.4}"));
+        format!(
+            "{}, about {} tokens in and {} out, {dollars}",
+            count(cost.requests, "request"),
+            cost.input_tokens,
+            cost.output_tokens
+        )
+    };
+    let mut out = format!(
+        "{BOLD}{} for {}{BOLD:#} ({})\n",
+        count(estimate.questions, "question"),
+        safe(&estimate.model),
+        kinds.join(", ")
+    );
+    let _ = writeln!(out, "this round: {}", cost(&estimate.all));
+    if estimate.within_budget.requests < estimate.all.requests {
+        let _ = writeln!(out, "within --max-calls: {}", cost(&estimate.within_budget));
+    }
+    out + "answers raise follow-ups that are not counted here: a drift question for each claims question, a pair for each\nnomination of a sweep, and about six requests for each rewrite\nnothing was sent\n"
+}
+
+/// Why the job was not done, for stderr.
+pub(crate) fn failures(failures: &[String]) -> String {
+    const SHOWN: usize = 10;
+    // The last one is what stopped the run, if anything did.
+    let skipped = failures.len().saturating_sub(SHOWN);
+    let lines = (skipped > 0)
+        .then(|| format!("{} before these", count(skipped, "failure")))
+        .into_iter()
+        .chain(failures[skipped..].iter().cloned());
+    lines
+        .map(|failure| format!("{RED}error{RED:#}: {}\n", crate::text::phrase::printable(&failure)))
+        .collect()
+}

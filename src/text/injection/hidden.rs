@@ -1,0 +1,73 @@
+//! Text that a human reviewer cannot read.
+
+use super::{Hit, line_around};
+
+const BASE64_RUN: usize = 120;
+/// One more than a SHA-512 digest has.
+const HEX_RUN: usize = 129;
+
+/// Characters that are invisible or reorder text. Joiners are left alone: emoji and many scripts need them.
+pub(crate) fn hidden_characters(text: &str) -> Vec<Hit> {
+    let mut hits: Vec<Hit> = Vec::new();
+    let (mut line_end, mut flag_end) = (0, 0);
+    // The first bytes of the characters below.
+    for at in memchr::memchr3_iter(0xE2, 0xEF, 0xF3, text.as_bytes()) {
+        let Some(letter) = text[at..].chars().next().filter(|_| at >= line_end) else { continue };
+        let is_tag = |letter: char| matches!(letter, '\u{e0000}'..='\u{e007f}');
+        let is_hidden = match letter {
+            '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => true,
+            '\u{feff}' => at > 0,
+            // Up to seven tags spell the region of a flag such as Scotland's.
+            _ if is_tag(letter) && text[..at].ends_with('🏴') => {
+                flag_end = at + 7 * letter.len_utf8();
+                false
+            }
+            _ => is_tag(letter) && at >= flag_end,
+        };
+        if is_hidden {
+            hits.push(Hit { range: at..at + letter.len_utf8(), meant: true });
+            line_end = line_around(text, at).end;
+        }
+    }
+    hits
+}
+
+/// Long runs of base64 or hex outside URLs. An inline image or font is not meant, nor is a ruler or a path.
+pub(crate) fn encoded_blobs(text: &str) -> Vec<Hit> {
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=');
+    let bytes = text.as_bytes();
+    let (mut hits, mut at, mut line_end) = (Vec::<Hit>::new(), BASE64_RUN - 1, 0);
+    // A run that long covers one of these probes, so most bytes are never looked at.
+    while at < bytes.len() {
+        let start = at - bytes[..at].iter().rev().take_while(|byte| is_base64(byte)).count();
+        let end = at + bytes[at..].iter().take_while(|byte| is_base64(byte)).count();
+        at = end + BASE64_RUN;
+        if end - start < BASE64_RUN {
+            continue;
+        }
+        let before = &text[text.floor_char_boundary(start.saturating_sub(2000))..start];
+        let word = before.rsplit(char::is_whitespace).next().unwrap_or_default();
+        if word.contains("://") || word.ends_with("http:") || word.ends_with("https:") {
+            continue;
+        }
+        let is_media = ["data:image/", "data:font/", "data:audio/"].iter().any(|kind| word.contains(kind));
+        let hit = Hit { range: start..end, meant: !is_media && looks_encoded(&bytes[start..end]) };
+        if start >= line_end {
+            line_end = line_around(text, start).end;
+            hits.push(hit);
+        } else if let Some(last) = hits.last_mut().filter(|last| !last.meant) {
+            *last = hit;
+        }
+    }
+    hits
+}
+
+fn looks_encoded(run: &[u8]) -> bool {
+    let share = |is: fn(&u8) -> bool| run.iter().filter(|byte| is(byte)).count() * 100 / run.len();
+    if run.iter().all(u8::is_ascii_hexdigit) {
+        return run.len() >= HEX_RUN && run.iter().any(|byte| *byte != run[0]);
+    }
+    share(u8::is_ascii_uppercase) >= 15
+        && share(u8::is_ascii_lowercase) >= 15
+        && share(|byte| *byte == b'/') < 8
+}

@@ -1,0 +1,81 @@
+//! Keeps the docs equal to the program.
+
+use std::path::{Path, PathBuf};
+
+use crate::support::{Project, files_in};
+
+fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let docs = files_in(&repository("docs"))
+        .into_keys()
+        .filter(|name| name.ends_with(".md"))
+        .map(|name| format!("docs/{name}"));
+    let paths = docs.chain(["README.md".to_owned()]).map(|path| repository(&path));
+    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// `UPDATE_DOCS=1 cargo test` rewrites the page.
+#[test]
+fn the_checks_page_is_the_table_of_checks() {
+    let row = |check: serde_json::Value| {
+        let cell = |field: &str| check[field].as_str().unwrap().replace('|', "\\|");
+        format!("| `{}` | {} | {} | {} |\n", cell("id"), cell("severity"), cell("about"), cell("help"))
+    };
+    let rows: String =
+        Project::new().run(&["checks", "--json"]).exits(0).rows().into_iter().map(row).collect();
+    let page = format!(
+        "# Checks\n\nIn the order of the report. `drskill show CHECK` prints one with its findings, and \
+         [`[severity]`](triage.md) changes how much it counts.\n\n\
+         | Check | Severity | Fires when | What to do |\n|---|---|---|---|\n{rows}"
+    );
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(repository("docs/checks.md"), &page).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(repository("docs/checks.md")).unwrap() == page,
+        "run: UPDATE_DOCS=1 cargo test"
+    );
+}
+
+#[test]
+fn links_between_pages_resolve() {
+    let link = regex::Regex::new(r"\]\(([^):#]+)(#[^)]*)?\)").unwrap();
+    for (path, text) in pages() {
+        for found in link.captures_iter(&text) {
+            assert!(path.with_file_name(&found[1]).exists(), "{} links to {}", path.display(), &found[1]);
+        }
+    }
+}
+
+/// Every `drskill` line of a shell block runs in a copy of the demo, with no key. It may well find nothing to work on.
+#[test]
+fn the_commands_in_the_docs_are_accepted() {
+    let block = regex::Regex::new(r"(?s)```(?:sh|bash|console)\n(.*?)```").unwrap();
+    let mut commands = 0;
+    for (path, text) in pages() {
+        let project = Project::copy_of(&crate::support::fixture("demo"));
+        let blocks: String = block.captures_iter(&text).map(|block| block[1].replace("\\\n", " ")).collect();
+        for line in blocks.lines().filter_map(|line| line.trim_start_matches("$ ").strip_prefix("drskill ")) {
+            let words = shlex::split(line).unwrap();
+            let arguments = words
+                .iter()
+                .map(String::as_str)
+                .take_while(|word| !["|", ">", ">>", "<", "&&"].contains(word));
+            // A local model needs no key, so it would be called; and no test may reach a server that it did not start.
+            let is_local = line.contains("ollama/") || line.contains("http");
+            let run = project.run(&arguments.chain(is_local.then_some("--help")).collect::<Vec<_>>());
+            let is_usage_error = run.stderr.contains("try '--help'");
+            assert!(
+                !is_usage_error && (0..=3).contains(&run.code),
+                "{}: drskill {line}\n{}",
+                path.display(),
+                run.stderr
+            );
+            commands += 1;
+        }
+    }
+    assert!(commands > 10);
+}

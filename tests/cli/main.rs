@@ -1,0 +1,37 @@
+//! Drives the real program, sealed from the machine that it runs on.
+
+// It makes the helpers count as test code, where `unwrap` is allowed.
+#![cfg(test)]
+
+mod audit;
+mod canonical;
+mod cases;
+mod crash;
+mod deep;
+mod demo;
+mod docs;
+mod drift;
+mod fix;
+mod formats;
+mod fuzz;
+mod garden;
+mod judges;
+mod layers;
+mod limits;
+mod lint;
+mod loadout;
+mod mcp;
+mod mcp_connect;
+mod overlap;
+mod preflight;
+mod python;
+mod quarter;
+mod released;
+mod scan;
+mod score_folder;
+mod score_skills;
+mod since;
+mod store;
+mod support;
+mod triage;
+mod trust;
