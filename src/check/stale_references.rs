@@ -5,6 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use jiff::ToSpan;
+use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::Scan;
@@ -14,7 +16,7 @@ use super::table::STALE_REFERENCE;
 use crate::text::groups::group_by;
 use crate::text::quote;
 use crate::text::references::{Mention, Target, is_history_note, mentions};
-use crate::world::repo::history::{Fate, Reach};
+use crate::world::repo::history::Fate;
 use crate::world::reviewable::{Reviewable, Role};
 use crate::world::{World, disk};
 
@@ -27,12 +29,6 @@ pub(super) fn check(scan: &mut Scan) {
     if missing.is_empty() {
         return;
     }
-    scan.notices.extend(match world.repo.history_reach() {
-        Reach::Whole => None,
-        Reach::Shallow => Some("this is a shallow clone, so older deletions and renames are unknown; `git fetch --unshallow` brings them".to_owned()),
-        Reach::NoGit => Some("there is no git history here, so references to deleted or renamed files cannot be found".to_owned()),
-    });
-
     let (mut paths, mut scripts) = (Vec::new(), BTreeSet::new());
     for target in missing.keys() {
         match target {
@@ -42,6 +38,7 @@ pub(super) fn check(scan: &mut Scan) {
     }
     let (path_fates, script_fates) =
         rayon::join(|| world.repo.fates(paths), || world.repo.script_fates(&scripts));
+    scan.notices.extend(world.repo.history_notice());
     for (target, passages) in &missing {
         let passages: Vec<&Passage> = passages.iter().map(|(_, passage)| passage).collect();
         scan.emit(match target {
@@ -133,8 +130,13 @@ fn finding(world: &World, what: String, name: &str, fate: &Fate, passages: &[&Pa
     // After a move into a package, a document that changes to its folder gives the path from there, and is right.
     let package =
         fate.successor.as_ref().and_then(|successor| successor.strip_suffix(name)?.strip_suffix('/'));
+    // In a document begun long after, it is an illustration that happens to have the same name.
+    let deleted = fate.commit.as_ref().and_then(|commit| commit.date.parse::<Date>().ok());
+    let forgotten = deleted.map(|day| day.saturating_add(1.year()));
     let is_stale = |passage: &&Passage| {
-        package.is_none_or(|package| !quote::stands(passage.of.document.text(), &format!("cd {package}")))
+        let document = &passage.of.document;
+        package.is_none_or(|package| !quote::stands(document.text(), &format!("cd {package}")))
+            && forgotten.is_none_or(|day| !world.repo.is_newer_than(&document.path, day, world.setting.today))
     };
     let passages: Vec<&Passage> = passages.iter().copied().filter(is_stale).collect();
     let mut finding = shared_cause(world, &STALE_REFERENCE, format!("{what} {fate}"), &passages, name)?;

@@ -15,6 +15,7 @@ mod fix;
 mod formats;
 mod fuzz;
 mod garden;
+mod history;
 mod judges;
 mod layers;
 mod limits;

@@ -8,8 +8,9 @@ use super::Repo;
 
 impl Repo {
     pub(crate) fn commit_named(&self, revision: &str) -> Result<String> {
-        self.git.commit(revision).with_context(|| {
-            format!("git knows no commit `{revision}` here; fetch it (in CI, check out with fetch-depth: 0), or name another")
+        self.git.commit(revision).with_context(|| match self.may_be_in_git().then(|| self.git.refusal()).flatten() {
+            Some(refusal) => format!("git cannot read this repository: {refusal}"),
+            None => format!("git knows no commit `{revision}` here; fetch it (in CI, check out with fetch-depth: 0), or name another"),
         })
     }
 

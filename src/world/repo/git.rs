@@ -3,7 +3,8 @@
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 /// Settings that would start a program, reach a remote or garble the output. Filters, external diffs and text conversion cannot be
@@ -21,14 +22,19 @@ const OVERRIDES: [&str; 10] = [
     "safe.bareRepository=explicit",
 ];
 
+/// Far longer than a search of a very large history takes.
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
 #[derive(Clone)]
 pub(crate) struct Git {
     folder: PathBuf,
+    time_limit: Duration,
+    stalled: Arc<AtomicBool>,
 }
 
 impl Git {
     pub(crate) fn new(folder: &Path) -> Self {
-        Git { folder: folder.to_owned() }
+        Git { folder: folder.to_owned(), time_limit: TIME_LIMIT, stalled: Arc::default() }
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
@@ -48,43 +54,72 @@ impl Git {
         command
     }
 
-    /// The command's output, or `None` if git is missing or fails.
+    /// The command's output, or `None` if git is missing, fails or stalls.
     pub(crate) fn run(&self, arguments: &[&str]) -> Option<String> {
-        let output = self.command(arguments).output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8_lossy(&output.stdout).into_owned())
+        self.run_unless(arguments, || false)
     }
 
     /// As `run`, but when git is slow, `is_stuck` is asked once whether to give up on it.
     pub(super) fn run_unless(&self, arguments: &[&str], is_stuck: impl FnOnce() -> bool) -> Option<String> {
+        let output = self.output(self.command(arguments), is_stuck, "")?;
+        Some(String::from_utf8_lossy(&output).into_owned())
+    }
+
+    pub(super) fn run_with_input(&self, arguments: &[&str], input: &str) -> Option<Vec<u8>> {
+        self.output(self.command(arguments), || false, input)
+    }
+
+    fn output(&self, mut command: Command, is_stuck: impl FnOnce() -> bool, input: &str) -> Option<Vec<u8>> {
         const SLOW: Duration = Duration::from_secs(1);
-        let mut child = self.command(arguments).stdout(Stdio::piped()).spawn().ok()?;
-        let mut stdout = child.stdout.take()?;
-        let (sender, receiver) = mpsc::channel();
+        if self.has_stalled() {
+            return None;
+        }
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
+        let (mut stdin, mut stdout) = (child.stdin.take()?, child.stdout.take()?);
+        let (input, (sender, receiver)) = (input.to_owned(), mpsc::channel());
+        if input.is_empty() {
+            drop(stdin);
+        } else {
+            std::thread::spawn(move || stdin.write_all(input.as_bytes()));
+        }
         std::thread::spawn(move || {
             let mut bytes = Vec::new();
             sender.send(stdout.read_to_end(&mut bytes).ok().map(|_| bytes))
         });
-        let output =
-            receiver.recv_timeout(SLOW).ok().or_else(|| if is_stuck() { None } else { receiver.recv().ok() });
+        let wait_on = || {
+            let output = receiver.recv_timeout(self.time_limit).ok();
+            self.stalled.fetch_or(output.is_none(), Ordering::Relaxed);
+            output
+        };
+        let output = receiver.recv_timeout(SLOW).ok().or_else(|| if is_stuck() { None } else { wait_on() });
         if output.is_none() {
             let _ = child.kill();
         }
         child.wait().ok().filter(|status| status.success())?;
-        Some(String::from_utf8_lossy(&output??).into_owned())
+        output?
+    }
+
+    /// Whether a command has run out of time. No other is started after that, since it would most likely wait too.
+    pub(super) fn has_stalled(&self) -> bool {
+        self.stalled.load(Ordering::Relaxed)
+    }
+
+    /// Why git will not work in this folder at all, in its own words, which name the mend.
+    pub(super) fn refusal(&self) -> Option<String> {
+        if self.has_stalled() {
+            return Some(format!("it did not answer in {} seconds", self.time_limit.as_secs()));
+        }
+        let output = match self.command(&["rev-parse", "--git-dir"]).stderr(Stdio::piped()).output() {
+            Ok(output) => output,
+            Err(error) => return Some(format!("it cannot be started ({error}); install it")),
+        };
+        let said = String::from_utf8_lossy(&output.stderr);
+        let lines: Vec<&str> = said.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+        (!output.status.success()).then(|| lines.join(" ").trim_start_matches("fatal: ").to_owned())
     }
 
     pub(super) fn folder(&self) -> &Path {
         &self.folder
-    }
-
-    pub(crate) fn run_with_input(&self, arguments: &[&str], input: &str) -> Option<Vec<u8>> {
-        let mut child = self.command(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
-        let mut stdin = child.stdin.take()?;
-        let output = std::thread::scope(|scope| {
-            scope.spawn(move || stdin.write_all(input.as_bytes()));
-            child.wait_with_output()
-        });
-        output.ok().filter(|output| output.status.success()).map(|output| output.stdout)
     }
 
     /// The id of the commit that `revision` names.
@@ -113,5 +148,23 @@ impl Git {
             header.contains(" blob ").then(|| content.to_vec())
         };
         names.iter().map(|_| next()).collect()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_that_never_ends_is_killed_and_no_other_is_tried() {
+        let git = Git { time_limit: Duration::ZERO, ..Git::new(Path::new(".")) };
+        let run = |program: &str, argument: &str| {
+            let mut command = Command::new(program);
+            command.arg(argument).env_clear();
+            git.output(command, || false, "")
+        };
+        assert_eq!(run("/bin/sleep", "600"), None);
+        assert_eq!(git.refusal().unwrap(), "it did not answer in 0 seconds");
+        assert_eq!(run("/bin/echo", "again"), None);
     }
 }

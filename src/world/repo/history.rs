@@ -1,8 +1,10 @@
 //! What became of paths that are gone. History is read only when something is missing, and once for all of it.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use jiff::civil::Date;
 use rustc_hash::FxHashSet;
 
 use super::Repo;
@@ -21,7 +23,7 @@ pub(super) const PLAIN_LOG: [&str; 7] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Reach {
+pub(super) enum Reach {
     Whole,
     Shallow,
     NoGit,
@@ -54,12 +56,15 @@ pub(crate) struct Fate {
     pub commit: Option<Commit>,
     /// Its name today, if it was renamed and still exists.
     pub successor: Option<String>,
+    /// Git lacks the contents that would tell a rename from a deletion.
+    pub is_unsure: bool,
 }
 
 impl std::fmt::Display for Fate {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match &self.successor {
             Some(successor) => write!(out, "was renamed to `{successor}`")?,
+            None if self.is_unsure => write!(out, "was deleted or renamed")?,
             None => write!(out, "was deleted")?,
         }
         match &self.commit {
@@ -74,10 +79,12 @@ pub(super) struct Memo {
     reach: OnceLock<Reach>,
     fates: Mutex<BTreeMap<String, Option<Fate>>>,
     committed: OnceLock<Vec<String>>,
+    /// Git failed on a question about the history.
+    has_gap: AtomicBool,
 }
 
 impl Repo {
-    pub(crate) fn history_reach(&self) -> Reach {
+    pub(super) fn history_reach(&self) -> Reach {
         *self.history.reach.get_or_init(|| {
             match self
                 .may_be_in_git()
@@ -89,6 +96,55 @@ impl Repo {
                 None => Reach::NoGit,
             }
         })
+    }
+
+    /// What the questions asked of the history so far could not see, and the mend.
+    pub(crate) fn history_notice(&self) -> Option<String> {
+        const LOST: &str = "so references to deleted or renamed files cannot be found";
+        let reach = self.history_reach();
+        let has_gap = self.history.has_gap.load(Ordering::Relaxed);
+        let refusal =
+            (self.may_be_in_git() && (has_gap || reach == Reach::NoGit)).then(|| self.git.refusal());
+        Some(match (refusal.flatten(), reach) {
+            (Some(refusal), _) => format!("git cannot read this repository, {LOST}: {refusal}"),
+            (None, Reach::NoGit) => format!("there is no git history here, {LOST}"),
+            (None, _) if has_gap => {
+                "git lacks part of this history, so some deletions and renames are unknown; in a \
+                partial clone, `git fetch --refetch --no-filter` brings them"
+                    .to_owned()
+            }
+            (None, Reach::Shallow) => "this is a shallow clone, so older deletions and renames are unknown; \
+                `git fetch --unshallow` brings them"
+                .to_owned(),
+            (None, Reach::Whole) => return None,
+        })
+    }
+
+    /// The commits up to the tip that touch `paths` and pass `filter`, newest first, each with those of its files.
+    pub(super) fn log(&self, filter: &str, paths: &[&str]) -> Vec<(Commit, Vec<String>)> {
+        let options = [filter, "--no-renames", "--name-only", "-z", "--stdin"];
+        let arguments = [&["--literal-pathspecs"], &PLAIN_LOG[..], &options].concat();
+        let log = self.git.run_with_input(&arguments, &format!("{}\n--\n{}\n", self.tip, paths.join("\n")));
+        // Before the first commit git fails too, and there is nothing to miss.
+        if log.is_none() && (self.git.commit(&self.tip).is_some() || self.git.has_stalled()) {
+            self.history.has_gap.store(true, Ordering::Relaxed);
+        }
+        let entry = |entry: &str| {
+            let mut fields = entry.split_terminator('\0');
+            Some((Commit::parse(fields.next()?)?, fields.map(|file| file.trim_start().to_owned()).collect()))
+        };
+        String::from_utf8_lossy(&log.unwrap_or_default()).split('\x01').filter_map(entry).collect()
+    }
+
+    /// Whether the file was first committed, under any name, after `day`. One that is not committed yet is new today.
+    pub(crate) fn is_newer_than(&self, path: &str, day: Date, today: Date) -> bool {
+        let options = ["--follow", "--diff-filter=A", "-1", &self.tip, "--", path];
+        let added = || self.git.run(&[&["--literal-pathspecs"], &PLAIN_LOG[..], &options].concat());
+        let date = |log: String| match Commit::parse(log.trim_start_matches('\x01')) {
+            Some(commit) => commit.date.parse().ok(),
+            None => Some(today),
+        };
+        today > day && added().and_then(date).is_some_and(|added| added > day)
     }
 
     /// The fates of those missing `paths`, files or folders, that once existed.
@@ -130,56 +186,46 @@ impl Repo {
         for path in uncommitted {
             let gone = self.committed_under(path);
             let successor = successor(path, gone.len(), &self.uncommitted_renames(&gone));
-            fates.insert(path.to_owned(), Some(Fate { commit: None, successor }));
+            fates.insert(path.to_owned(), Some(Fate { commit: None, successor, is_unsure: false }));
         }
         if older.is_empty() {
             return fates;
         }
 
         let mut deletions = Vec::new();
-        let arguments = [
-            &["--literal-pathspecs"],
-            &PLAIN_LOG[..],
-            &["--diff-filter=D", "--no-renames", "--name-only", "-z", "--stdin"],
-        ]
-        .concat();
-        let log = self
-            .git
-            .run_with_input(&arguments, &format!("{}\n--\n{}\n", self.tip, older.join("\n")))
-            .unwrap_or_default();
-        let mut waiting: FxHashSet<&str> = older.into_iter().collect();
-        for entry in String::from_utf8_lossy(&log).split('\x01') {
-            let mut fields = entry.split('\0');
-            let Some(commit) = fields.next().and_then(Commit::parse) else { continue };
-            for file in fields.map(str::trim_start) {
-                let with_folders = file.match_indices('/').map(|(at, _)| &file[..at]).chain([file]);
+        let mut waiting: FxHashSet<&str> = older.iter().copied().collect();
+        for (commit, files) in self.log("--diff-filter=D", &older) {
+            for file in &files {
+                let with_folders = file.match_indices('/').map(|(at, _)| &file[..at]).chain([file.as_str()]);
                 deletions.extend(
                     with_folders.filter_map(|path| waiting.take(path)).map(|path| (commit.clone(), path)),
                 );
             }
         }
         for (id, deleted) in group_by(deletions, |(commit, _)| commit.id.clone()) {
-            let changes = self.removals_in(&id);
+            let changes = self.removals_in(&id, "-M");
+            let is_unsure = changes.is_none();
+            self.history.has_gap.fetch_or(is_unsure, Ordering::Relaxed);
+            // A file that moved unchanged is known by its id alone.
+            let changes = changes.or_else(|| self.removals_in(&id, "-M100%")).unwrap_or_default();
             for (commit, path) in deleted {
                 let inside: Vec<_> = changes.iter().filter(|(old, _)| is_under(old, path)).collect();
                 let renames: Vec<_> =
                     inside.iter().filter_map(|(old, new)| Some((old.clone(), new.clone()?))).collect();
-                fates.insert(
-                    path.to_owned(),
-                    Some(Fate { commit: Some(commit), successor: successor(path, inside.len(), &renames) }),
-                );
+                let successor = successor(path, inside.len(), &renames);
+                fates.insert(path.to_owned(), Some(Fate { commit: Some(commit), successor, is_unsure }));
             }
         }
         fates
     }
 
     /// The files that a commit deleted or renamed, the latter with their new paths.
-    fn removals_in(&self, commit: &str) -> Vec<(String, Option<String>)> {
+    fn removals_in(&self, commit: &str, likeness: &str) -> Option<Vec<(String, Option<String>)>> {
         let arguments = [
             "diff-tree",
             "-r",
             "-z",
-            "-M",
+            likeness,
             "-l2000",
             "--relative",
             "--no-commit-id",
@@ -187,13 +233,13 @@ impl Repo {
             "--diff-filter=DR",
             commit,
         ];
-        let output = self.git.run(&arguments).unwrap_or_default();
+        let output = self.git.run(&arguments)?;
         let mut fields = output.split('\0').map(str::to_owned);
-        std::iter::from_fn(|| {
+        let removals = std::iter::from_fn(|| {
             let renamed = fields.next()?.starts_with('R');
             Some((fields.next()?, if renamed { fields.next() } else { None }))
-        })
-        .collect()
+        });
+        Some(removals.collect())
     }
 
     pub(super) fn committed(&self) -> &[String] {

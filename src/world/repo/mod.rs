@@ -120,6 +120,10 @@ impl Repo {
         self.files();
         match self.blocking_file.get() {
             Some(file) => anyhow::bail!("{} is not a regular file; replace or remove it", file.display()),
+            None if self.git.has_stalled() => anyhow::bail!(
+                "git did not list the files of {} in time; see whether `git status` ends there",
+                self.root.display()
+            ),
             None => Ok(()),
         }
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Repo;
-use super::history::{Commit, Fate, PLAIN_LOG, Reach};
+use super::history::{Commit, Fate, Reach};
 use crate::text::references::Runner;
 use crate::text::source::decode;
 use crate::world::disk;
@@ -115,9 +115,9 @@ impl Repo {
                 let successor =
                     heirs.next().map(|(new, _)| new.clone()).filter(|new| self.has_script(runner, new));
                 if !after.contains_key(name) {
-                    fates
-                        .entry((runner, name.clone()))
-                        .or_insert_with(|| (path.clone(), Fate { commit: commit.clone(), successor }));
+                    fates.entry((runner, name.clone())).or_insert_with(|| {
+                        (path.clone(), Fate { commit: commit.clone(), successor, is_unsure: false })
+                    });
                 }
             }
         }
@@ -131,21 +131,10 @@ impl Repo {
     ) -> Vec<(Option<Commit>, String)> {
         let names: Vec<String> = scripts.iter().map(|(_, name)| name.replace('.', "\\.")).collect();
         let pattern = format!("-G(^|[\" @])({})[\" :]", names.join("|"));
-        let arguments = [
-            &["--literal-pathspecs"],
-            &PLAIN_LOG[..],
-            &[&pattern, "--no-renames", "--name-only", "-z", "--stdin"],
-        ]
-        .concat();
-        let paths: String = manifests.iter().map(|path| format!("{path}\n")).collect();
-        let log =
-            self.git.run_with_input(&arguments, &format!("{}\n--\n{paths}", self.tip)).unwrap_or_default();
-        let mut changes = Vec::new();
-        for entry in String::from_utf8_lossy(&log).split('\x01') {
-            let mut fields = entry.split_terminator('\0');
-            let Some(commit) = fields.next().and_then(Commit::parse) else { continue };
-            changes.extend(fields.map(|path| (Some(commit.clone()), path.trim_start().to_owned())));
-        }
-        changes
+        let paths: Vec<&str> = manifests.iter().map(|path| path.as_str()).collect();
+        let commits = self.log(&pattern, &paths).into_iter();
+        commits
+            .flat_map(|(commit, files)| files.into_iter().map(move |file| (Some(commit.clone()), file)))
+            .collect()
     }
 }
