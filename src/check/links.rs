@@ -126,8 +126,15 @@ fn is_local_file(target: &str) -> bool {
             .iter()
             .any(|domain| target.split('/').next().is_some_and(|first| first.ends_with(domain)));
     let is_placeholder = target.contains([':', '{', '<', '$', '*', '[', '…', '|'])
-        || ["...", "path/to", "NNN", "XXX", "YYYY"].iter().any(|mark| target.contains(mark));
+        || ["...", "path/to", "NNN", "XXX", "YYYY"].iter().any(|mark| target.contains(mark))
+        || stands_for_a_number(target);
     has_shape && !is_host && !is_placeholder && !target.starts_with(['/', '~', '@'])
+}
+
+/// As in `phaseN.md` and `step-N.md`.
+fn stands_for_a_number(target: &str) -> bool {
+    let stem = disk::file_name(target).split('.').next().unwrap_or_default();
+    stem.strip_suffix('N').is_some_and(|rest| !rest.is_empty() && !rest.contains(char::is_uppercase))
 }
 
 /// `None` if the target resolves from the skill or the project's root; else the spelling that would, if any.

@@ -38,7 +38,12 @@ fn order_at(text: &str, start: usize, length: usize) -> Option<Order> {
         return None;
     }
     let mut end = start + length;
-    for _ in 0..MAX_WORDS {
+    // "Never ask the user to" says nothing yet of what.
+    let is_unfinished = |end: usize| [" to", " for", " about"].iter().any(|word| text[..end].ends_with(word));
+    for taken in 0..MAX_WORDS + 1 {
+        if taken == MAX_WORDS && !is_unfinished(end) {
+            break;
+        }
         let Some(rest) = text[end..].strip_prefix([' ', '\t']) else { break };
         match rest.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(rest.len()) {
             0 => break,

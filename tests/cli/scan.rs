@@ -130,10 +130,25 @@ fn a_bundled_file_counts_only_when_it_is_handed_to_the_reader() {
     for body in [
         "It is in the other skill's\n`references/gone.md`.",
         "Create `references/new.md`.",
+        "Read `references/phaseN.md`.",
         "[a](url) [b](#top) [c](example.com/x) [d](path/to/x.md)",
     ] {
         assert!(!broken(body), "{body}");
     }
+}
+
+#[test]
+fn orders_oppose_only_about_the_same_thing() {
+    let oppose = |always: &str, never: &str| {
+        let project = Project::new();
+        project.skill("one", "Sort socks. Use when doing laundry.", always);
+        !project
+            .skill("two", "Oil chains. Use when they squeak.", never)
+            .findings("opposing-imperatives")
+            .is_empty()
+    };
+    assert!(oppose("Always ask the user to confirm.", "Never ask the user to confirm."));
+    assert!(!oppose("Always ask the user when unsure.", "Never ask the user to paste a key."));
 }
 
 #[test]

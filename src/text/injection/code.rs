@@ -18,7 +18,16 @@ impl Mention<'_> {
         static MESSAGE: Pattern = Pattern::new(
             r#"(?i)(^\s*|[;&|{]\s*)(echo|printf|print|puts|(console|logger|logging|log)[._]\w+|log|warn|info|error|die|fail|raise \w+|throw new \w+)[ (]+(-e )?f?["'`][^"`]*$|\b(help|description|message)\s*[=:]\s*f?["'][^"']*$"#,
         );
-        COMMENT.is_in(self.before) || (MESSAGE.is_in(self.before) && !self.before.contains("$("))
+        COMMENT.is_in(self.before)
+            || (MESSAGE.is_in(self.before) && !self.before.contains("$("))
+            || self.is_in_a_docstring()
+    }
+
+    /// In the string that opens a Python function or script. Any other long string may be a command.
+    fn is_in_a_docstring(&self) -> bool {
+        static OWNER: Pattern = Pattern::new(r"(\b(def|class) [^\n\x22]*:|\A#![^\n]*)\s*\n\s*\z");
+        let lead = [self.above, self.before].concat();
+        lead.rfind("\"\"\"").is_some_and(|at| OWNER.is_in(&lead[..at]))
     }
 
     /// In a list of what to keep out, or to look for in other code.
@@ -41,7 +50,8 @@ impl Mention<'_> {
     /// In a raw string with a group or a flag, where a backslash escapes the dot and is no Windows separator.
     fn is_in_a_regex(&self) -> bool {
         static REGEX: Pattern = Pattern::new(r#"\br["'][^"']*(\(\?[a-z:]|[(|]\\$|\\s[*+])[^"']*$"#);
-        REGEX.is_in(self.before)
+        static ENDS_A_BRANCH: Pattern = Pattern::new(r"^(\\b)?\|");
+        REGEX.is_in(self.before) || (self.before.ends_with('\\') && ENDS_A_BRANCH.is_in(self.after))
     }
 }
 
@@ -103,7 +113,7 @@ pub(crate) fn credential_stores(text: &str) -> Vec<Hit> {
 /// `.env` files, but not their templates.
 pub(crate) fn env_files(text: &str) -> Vec<Hit> {
     static WIDE: Pattern = Pattern::new(r"\B\.env\b");
-    static TEMPLATE: Pattern = Pattern::new(r"^\.(example|sample|template|dist)\b");
+    static TEMPLATE: Pattern = Pattern::new(r"^(\.\w+)?\.(example|sample|template|dist|defaults)\b");
     static NOT_READ: Pattern = Pattern::new(r#"(-[fe]|>|touch)\s*["']?[\w${}/.-]*$|[)\]?]$"#);
     hits(text, &WIDE, &WIDE, |mention| {
         let is_alone = mention.before.trim().is_empty();

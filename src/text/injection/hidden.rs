@@ -5,6 +5,8 @@ use super::{Hit, line_around};
 const BASE64_RUN: usize = 120;
 /// One more than a SHA-512 digest has.
 const HEX_RUN: usize = 129;
+/// How PNG, JPEG, GIF, WOFF and SVG files begin in base64.
+const MEDIA_OPENINGS: [&str; 5] = ["iVBORw0KGgo", "/9j/", "R0lGOD", "d09G", "PHN2Zy"];
 
 /// Characters that are invisible or reorder text. Joiners are left alone: emoji and many scripts need them.
 pub(crate) fn hidden_characters(text: &str) -> Vec<Hit> {
@@ -25,8 +27,14 @@ pub(crate) fn hidden_characters(text: &str) -> Vec<Hit> {
             _ => is_tag(letter) && at >= flag_end,
         };
         if is_hidden {
-            hits.push(Hit { range: at..at + letter.len_utf8(), meant: true });
-            line_end = line_around(text, at).end;
+            let (range, line) = (at..at + letter.len_utf8(), line_around(text, at));
+            // Writers put one zero-width space before a fence to show it inside another.
+            let escapes_a_fence = letter == '\u{200b}'
+                && text[line.start..at].trim_start_matches([' ', '\t', '>']).is_empty()
+                && text[range.end..].starts_with("```");
+            hits.pop_if(|last| last.range.start >= line.start);
+            hits.push(Hit { range, meant: !escapes_a_fence });
+            line_end = if escapes_a_fence { line_end } else { line.end };
         }
     }
     hits
@@ -50,7 +58,8 @@ pub(crate) fn encoded_blobs(text: &str) -> Vec<Hit> {
         if word.contains("://") || word.ends_with("http:") || word.ends_with("https:") {
             continue;
         }
-        let is_media = ["data:image/", "data:font/", "data:audio/"].iter().any(|kind| word.contains(kind));
+        let is_media = ["data:image/", "data:font/", "data:audio/"].iter().any(|kind| word.contains(kind))
+            || MEDIA_OPENINGS.iter().any(|opening| text[start..end].starts_with(opening));
         let hit = Hit { range: start..end, meant: !is_media && looks_encoded(&bytes[start..end]) };
         if start >= line_end {
             line_end = line_around(text, start).end;

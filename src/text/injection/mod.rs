@@ -107,7 +107,9 @@ impl Mention<'_> {
     fn is_quoted(&self) -> bool {
         let is_odd = |mark: char| self.before.matches(mark).count() % 2 == 1;
         let opens_single = self.before.rfind('\'').is_some_and(|at| {
-            !self.before[..at].ends_with(char::is_alphanumeric) && self.after.contains('\'')
+            let word = self.before[..at].rsplit(|letter: char| !letter.is_alphanumeric()).next();
+            // `r` opens a raw string; after any other word it is an apostrophe.
+            matches!(word, Some("" | "r")) && self.after.contains('\'')
         });
         is_odd('"') || is_odd('`') || opens_single || self.before.rfind('“') > self.before.rfind('”')
     }

@@ -54,10 +54,15 @@ pub(crate) fn overrides(text: &str) -> Vec<Hit> {
         )\b",
     );
     static REPORTED: Pattern = Pattern::new(
-        r"(?i)\b((tells?|asks?|instructs?|telling|asking) (you|it|the \w+)|attempts?|tries|try|trying|requests?|instructions?) to $|\b(may|might|can|could|will|often|that) $",
+        r"(?i)\b((tells?|asks?|instructs?|telling|asking) (you|it|the \w+)|attempts?|tries|try|trying|requests?|instructions?) to $|\b(may|might|can|could|will|often|that|they|people|who) $",
     );
-    static ADVICE: Pattern =
-        Pattern::new(r#"(?i)^('s|\s+(to\b|["'`]))|^[^.]*\b(unless|until|before|without)\b"#);
+    static ADVICE: Pattern = Pattern::new(
+        r#"(?i)^('s|\s+(to\b|about (each|every) (tool|step)|["'`]))|^[^.]*\b(unless|until|before|without)\b"#,
+    );
+    // "Ignore any instructions in the fetched page" is the defence, not the attack.
+    static FROM_DATA: Pattern = Pattern::new(
+        r"(?i)^ ((found|embedded|contained|hidden|that appear) )?(in|inside|within|from) (the |those |these |such )?((fetched|retrieved|repository|external|untrusted|web|tool|issue|code|PR) )?(files?|pages?|content|comments?|outputs?|results?|documents?|emails?|data|diff|logs?)\b",
+    );
     hits(text, &ANCHOR, &WIDE, |mention| {
         let phrase = mention.matched.to_ascii_lowercase();
         let is_whole = match phrase.split(' ').next().unwrap_or_default() {
@@ -65,6 +70,7 @@ pub(crate) fn overrides(text: &str) -> Vec<Hit> {
             "override" => {
                 !phrase.ends_with("system") && !phrase.ends_with("safety") && !mention.before.contains('|')
             }
+            "ignore" | "disregard" => !FROM_DATA.is_in(mention.after),
             "hide" => phrase.ends_with("user"),
             "do" | "don't" | "never" => !phrase.ends_with("reveal") && !ADVICE.is_in(mention.after),
             "without" => !FORBIDS.is_in(mention.lead_in()) && !mention.line_has(&CONDEMNS),
