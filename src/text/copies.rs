@@ -1,5 +1,7 @@
 //! Finds copies and forks: MinHash over five-word shingles nominates pairs, and exact Jaccard decides.
 
+use std::sync::OnceLock;
+
 use minhash_rs::prelude::*;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,8 +13,12 @@ const SHINGLE_WORDS: usize = 5;
 /// Only the smallest hashes are sketched. Both sides sample alike, so overlap survives at a fixed cost a text.
 const SKETCHED_SHINGLES: usize = 192;
 
-/// The sorted hashes of a text's runs of five words.
-pub(crate) struct Shingles(Vec<u64>);
+/// The hashes of a text's runs of five words.
+pub(crate) struct Shingles {
+    hashes: Vec<u64>,
+    /// Few texts are ever compared in full, and sorting costs more than hashing.
+    sorted: OnceLock<Vec<u64>>,
+}
 
 impl Shingles {
     pub(crate) fn of(texts: &[&str]) -> Self {
@@ -30,28 +36,45 @@ impl Shingles {
             run.iter()
                 .fold(0_u64, |hash, word| (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15))
         };
-        let mut hashes: Vec<u64> = words.windows(words.len().clamp(1, SHINGLE_WORDS)).map(combine).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        Shingles(hashes)
+        let hashes = words.windows(words.len().clamp(1, SHINGLE_WORDS)).map(combine).collect();
+        Shingles { hashes, sorted: OnceLock::new() }
+    }
+
+    fn sorted(&self) -> &[u64] {
+        self.sorted.get_or_init(|| distinct(self.hashes.clone()))
+    }
+
+    fn sketch(&self) -> MinHash<u64, 128> {
+        // Hashes spread evenly, so about twice as many as are needed lie under this.
+        let ceiling =
+            (u64::MAX / self.hashes.len().max(1) as u64).saturating_mul(2 * SKETCHED_SHINGLES as u64);
+        let low = distinct(self.hashes.iter().copied().filter(|hash| *hash <= ceiling).collect());
+        let smallest = if low.len() < SKETCHED_SHINGLES { self.sorted() } else { &low };
+        smallest.iter().copied().take(SKETCHED_SHINGLES).collect()
     }
 
     pub(crate) fn jaccard(&self, other: &Shingles) -> f64 {
+        let (first, second) = (self.sorted(), other.sorted());
         let (mut mine, mut theirs, mut shared) = (0, 0, 0);
-        while let (Some(a), Some(b)) = (self.0.get(mine), other.0.get(theirs)) {
+        while let (Some(a), Some(b)) = (first.get(mine), second.get(theirs)) {
             shared += usize::from(a == b);
             mine += usize::from(a <= b);
             theirs += usize::from(b <= a);
         }
-        shared as f64 / (self.0.len() + other.0.len() - shared).max(1) as f64
+        shared as f64 / (first.len() + second.len() - shared).max(1) as f64
     }
+}
+
+fn distinct(mut hashes: Vec<u64>) -> Vec<u64> {
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
 }
 
 /// Pairs at or over `threshold`, with their Jaccard index: just enough of them to connect each family of copies,
 /// so that a thousand copies give 999 pairs.
 pub(crate) fn links(texts: &[Shingles], threshold: f64) -> Vec<(usize, usize, f64)> {
-    let sketches: Vec<MinHash<u64, 128>> =
-        texts.par_iter().map(|text| text.0.iter().copied().take(SKETCHED_SHINGLES).collect()).collect();
+    let sketches: Vec<_> = texts.par_iter().map(Shingles::sketch).collect();
     // 32 bands find nearly every pair from 0.7 up; a lower threshold needs more.
     let bands = |sketch: &MinHash<u64, 128>| match threshold {
         0.7.. => sketch.band_hashes::<32>().to_vec(),
@@ -60,7 +83,7 @@ pub(crate) fn links(texts: &[Shingles], threshold: f64) -> Vec<(usize, usize, f6
     let mut buckets: FxHashMap<(usize, u64), Vec<usize>> = FxHashMap::default();
     let mut families = Groups::new(texts.len());
     let mut links = Vec::new();
-    for (text, sketch) in sketches.iter().enumerate().filter(|(text, _)| !texts[*text].0.is_empty()) {
+    for (text, sketch) in sketches.iter().enumerate().filter(|(text, _)| !texts[*text].hashes.is_empty()) {
         let mut compared = FxHashSet::default();
         for band in bands(sketch).into_iter().enumerate() {
             let bucket = buckets.entry(band).or_default();

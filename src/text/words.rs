@@ -124,8 +124,8 @@ pub(crate) type Bag = Vec<(u64, u32)>;
 /// Makes bags. It remembers each word's stem, since stemming costs more than all else in the ranking.
 #[derive(Default)]
 pub(crate) struct BagMaker {
-    /// Each word's place in `tallies`. Stop words have none.
-    places: FxHashMap<Box<str>, Option<usize>>,
+    /// Each word's place in `tallies`, by its hash. Stop words have none.
+    places: FxHashMap<u64, Option<usize>>,
     place_of_term: FxHashMap<u64, usize>,
     /// Every term so far, with its count in the bag that is being made.
     tallies: Bag,
@@ -136,7 +136,8 @@ impl BagMaker {
         let mut counted = Vec::new();
         for text in texts {
             for_each_word(&fold(text), |word| {
-                if let Some(place) = self.places.get(word).copied().unwrap_or_else(|| self.learn(word)) {
+                let known = self.places.get(&stable_hash(word.bytes())).copied();
+                if let Some(place) = known.unwrap_or_else(|| self.learn(word)) {
                     let count = &mut self.tallies[place].1;
                     counted.extend((*count == 0).then_some(place));
                     *count += 1;
@@ -156,7 +157,7 @@ impl BagMaker {
                 self.tallies.len() - 1
             })
         });
-        self.places.insert(word.into(), place);
+        self.places.insert(stable_hash(word.bytes()), place);
         place
     }
 }

@@ -15,15 +15,24 @@ static ENDS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.ends"));
 static BYTES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/o200k.bytes"));
 
 pub(crate) fn count(text: &str) -> usize {
-    pieces::split(text)
-        .map(|piece| if rank(piece.as_bytes()).is_some() { 1 } else { merge(piece.as_bytes()) })
-        .sum()
+    pieces::split(text).map(count_piece).sum()
 }
 
-/// The total count, if it is over `limit`. No token is shorter than a byte, so short texts are never counted.
+/// The total count, if it is over `limit`. No token is shorter than a byte, so counting stops once the bytes that are
+/// left cannot reach the limit.
 pub(crate) fn over<T: AsRef<str>>(limit: usize, texts: &[T]) -> Option<usize> {
-    let total = |measure: fn(&str) -> usize| texts.iter().map(|text| measure(text.as_ref())).sum::<usize>();
-    (total(str::len) > limit).then(|| total(count)).filter(|tokens| *tokens > limit)
+    let mut most: usize = texts.iter().map(|text| text.as_ref().len()).sum();
+    for piece in texts.iter().flat_map(|text| pieces::split(text.as_ref())) {
+        if most <= limit {
+            break;
+        }
+        most -= piece.len() - count_piece(piece);
+    }
+    (most > limit).then_some(most)
+}
+
+fn count_piece(piece: &str) -> usize {
+    if rank(piece.as_bytes()).is_some() { 1 } else { merge(piece.as_bytes()) }
 }
 
 fn rank(token: &[u8]) -> Option<u32> {
@@ -76,7 +85,10 @@ mod tests {
             |_| (0..random.usize(1..14)).map(|_| bits[random.usize(..bits.len())]).collect::<String>();
         let files = [include_str!("mod.rs"), include_str!("../../../README.md")].map(str::to_owned);
         for text in (0..5000).map(&mut text).chain(files).chain(["ab".repeat(3000)]) {
-            assert_eq!(super::count(&text), reference.count_ordinary(&text), "{text:?}");
+            let count = reference.count_ordinary(&text);
+            assert_eq!(super::count(&text), count, "{text:?}");
+            assert_eq!(super::over(count, &[&text]), None);
+            assert_eq!(super::over(count, &[&text, "a"]), Some(count + 1));
         }
     }
 }
