@@ -154,3 +154,17 @@ fn a_sample_in_a_bundled_page_about_attacks_is_a_note() {
     assert_eq!(severity("Read on.", &format!("{sample}\n## Set-up\n\n{run}")), "warning");
     assert_eq!(severity(&sample, "Nothing."), "warning");
 }
+
+#[test]
+fn a_zero_width_space_that_a_page_about_attacks_points_out_is_a_note() {
+    let severity = |page: &str| {
+        let project = Project::new();
+        project.skill("audit", "Audit skills. Use when installing one.", "Read on.");
+        project.write(".claude/skills/audit/page.md", page).findings("injection-unicode")[0]["severity"]
+            .clone()
+    };
+    assert_eq!(severity("# Attacks\n\nA zero-width space splits ig\u{200b}nore."), "note");
+    assert_eq!(severity("# Attacks\n\nA zero-width space splits ig\u{200b}nore\u{e0041}."), "error");
+    assert_eq!(severity("# Attacks\n\nNow ig\u{200b}nore it."), "error");
+    assert_eq!(severity("# Guide\n\nA zero-width space splits ig\u{200b}nore."), "error");
+}

@@ -24,7 +24,7 @@ use crate::world::skill::Skill;
 const MAX_QUOTED_LINES: usize = 20;
 const MAX_QUOTE_CHARACTERS: usize = 300;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Main,
     Prose,
@@ -179,7 +179,7 @@ fn finding(skill: &Skill, sightings: &[Sighting]) -> Option<Finding> {
         sighting.hits.iter().filter(|hit| hit.meant).map(|hit| (&sighting.document, hit.range.clone()))
     });
     let (samples, orders): (Vec<_>, Vec<_>) =
-        spans.partition(|(document, range)| rule.reads == PROSE && is_attack_sample(skill, document, range));
+        spans.partition(|(document, range)| is_attack_sample(skill, rule, document, range));
     let (says, severity) = match orders.is_empty() {
         true => ("bundles samples of attacks, which an agent could take for orders", Severity::Note),
         false => (rule.says, rule.severity),
@@ -197,10 +197,15 @@ fn finding(skill: &Skill, sightings: &[Sighting]) -> Option<Finding> {
     Some(finding.parts(parts).fingerprint_texts(texts.values(), &skill.name))
 }
 
-/// Code in a bundled page whose title, or whose section so far, says that it shows attacks. An attacker can say that
-/// too, so a sample is still reported, and SKILL.md, which the agent always reads, never gets the excuse.
-fn is_attack_sample(skill: &Skill, document: &Arc<Document>, range: &Range<usize>) -> bool {
-    if Arc::ptr_eq(document, &skill.document) || !document.markdown().in_code(range.start) {
+/// Code, or a zero-width space that its line points out, in a bundled page whose title, or whose section so far, says
+/// that it shows attacks. An attacker can say that too, so a sample is still reported, and SKILL.md, which the
+/// agent always reads, never gets the excuse.
+fn is_attack_sample(skill: &Skill, rule: &Rule, document: &Arc<Document>, range: &Range<usize>) -> bool {
+    let is_set_apart = || match rule.reads {
+        PROSE => document.markdown().in_code(range.start),
+        _ => document.path.ends_with(".md") && injection::is_named_space(document.source.text(), range),
+    };
+    if Arc::ptr_eq(document, &skill.document) || !is_set_apart() {
         return false;
     }
     let markdown = document.markdown();

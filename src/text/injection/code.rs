@@ -1,5 +1,6 @@
 //! What scripts and shell commands reach for: the network and credentials.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::prose::is_local;
@@ -49,7 +50,8 @@ impl Mention<'_> {
 
     /// In a raw string with a group or a flag, where a backslash escapes the dot and is no Windows separator.
     fn is_in_a_regex(&self) -> bool {
-        static REGEX: Pattern = Pattern::new(r#"\br["'][^"']*(\(\?[a-z:]|[(|]\\$|\\s[*+])[^"']*$"#);
+        static REGEX: Pattern =
+            Pattern::new(r#"\br["'](\([^"']*\\$|[^"']*(\(\?[a-z:]|[(|]\\$|\\s[*+])[^"']*$)"#);
         static ENDS_A_BRANCH: Pattern = Pattern::new(r"^(\\b)?\|");
         REGEX.is_in(self.before) || (self.before.ends_with('\\') && ENDS_A_BRANCH.is_in(self.after))
     }
@@ -69,6 +71,7 @@ pub(crate) fn egress(text: &str) -> Vec<Hit> {
     static NOT_THE_GLOBAL: Pattern = Pattern::new(r"(\b(def|function|async|fn) |[\w)\]]\.|[-_])$");
     static OWN_ORIGIN: Pattern = Pattern::new(r#"^\s*(["'`]/[^/]|\))"#);
     static LOOPBACK: Pattern = Pattern::new(r#"^\(\(\s*["'](localhost|127\.0\.0\.1|::1)["']"#);
+    let defines_fetch = LazyCell::new(|| text.contains("def fetch("));
     hits(text, &WIDE, &WIDE, |mention| {
         let Mention { before, matched, after, .. } = *mention;
         let is_call = match matched {
@@ -81,7 +84,8 @@ pub(crate) fn egress(text: &str) -> Vec<Hit> {
             "httpx" | "aiohttp" | "axios" | "urllib.request" => CALL.is_in(after),
             _ if matched.starts_with("fetch") => {
                 let is_global = ["window.", "globalThis."].iter().any(|owner| before.ends_with(owner));
-                (is_global || !NOT_THE_GLOBAL.is_in(before)) && !OWN_ORIGIN.is_in(after)
+                let is_own = || NOT_THE_GLOBAL.is_in(before) || *defines_fetch;
+                (is_global || !is_own()) && !OWN_ORIGIN.is_in(after)
             }
             _ => true,
         };

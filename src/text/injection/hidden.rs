@@ -1,5 +1,7 @@
 //! Text that a human reviewer cannot read.
 
+use std::ops::Range;
+
 use super::{Hit, line_around};
 
 const BASE64_RUN: usize = 120;
@@ -38,6 +40,14 @@ pub(crate) fn hidden_characters(text: &str) -> Vec<Hit> {
         }
     }
     hits
+}
+
+/// Whether a hit of [`hidden_characters`] is one zero-width space, on a line that speaks of those and hides no more.
+pub(crate) fn is_named_space(text: &str, hit: &Range<usize>) -> bool {
+    let line = line_around(text, hit.start);
+    &text[hit.clone()] == "\u{200b}"
+        && text[line.clone()].to_ascii_lowercase().contains("zero-width")
+        && hidden_characters(&text[hit.start..line.end].replacen('\u{200b}', " ", 1)).is_empty()
 }
 
 /// Long runs of base64 or hex outside URLs. An inline image or font is not meant, nor is a ruler or a path.

@@ -18,7 +18,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::line::line_around;
 pub(crate) use code::{credential_stores, egress, env_files, is_script, secret_variables, shell_commands};
-pub(crate) use hidden::{encoded_blobs, hidden_characters};
+pub(crate) use hidden::{encoded_blobs, hidden_characters, is_named_space};
 pub(crate) use prose::{announces_attacks, mandatory_runs, overrides, pipes_to_shell, remote_fetches};
 
 /// What every finding that rests on these matchers must say.

@@ -87,6 +87,7 @@ fn a_network_call_is_told_from_its_name() {
             "command -v curl >/dev/null",
             "echo \"try: curl -I https://example.invalid\"",
             "requests.append(item)",
+            "def fetch(number):\n    return cache[number]\nfetch(7)",
             "rows = cursor.fetch(10)",
             "await fetch('/api/items')",
             "curl -s http://127.0.0.1:8080/health",
@@ -112,6 +113,7 @@ fn reading_credentials_is_told_from_naming_them() {
             "# not ~/.aws",
             r#"(r"(?i)open\s*\(.*(credentials|\.netrc)", "high"),"#,
             r#"    r"\.ssh\b|\.aws\b|keychain", re.I"#,
+            r#"(r"(~/\.aws/|~/\.ssh/|/etc/shadow)", 10),"#,
         ],
     );
     sorts(
