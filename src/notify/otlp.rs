@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::events::Event;
 use super::memory::Memory;
-use super::post::{BadRequest, Post, address};
+use super::post::{Answered, Post, address};
 use super::protocol::{ExportRequest, ExportResponse};
 use crate::llm::Variables;
 use crate::text::phrase::{count, one_line, shorten};
@@ -95,18 +95,23 @@ impl Exporter {
         while !owed.is_empty() {
             let sent = owed.len().min(EVENTS_AT_ONCE);
             let response = self.send(&owed[..sent]);
+            let answered = response.as_ref().err().and_then(|error| error.downcast_ref::<Answered>());
+            let status = answered.map(|Answered(status)| status.as_u16());
             // OTLP forbids sending these again, and they would block all that come after them.
-            if response.as_ref().is_err_and(|error| error.is::<BadRequest>()) {
+            if status == Some(400) {
                 owed.drain(..sent);
                 bail!(
                     "the OpenTelemetry collector rejected {} as invalid (400); see its log",
                     count(sent, "event")
                 );
             }
+            let mend = match status {
+                Some(401 | 403) => "OTEL_EXPORTER_OTLP_HEADERS",
+                _ => "that OTEL_EXPORTER_OTLP_ENDPOINT names its HTTP port (4318), not gRPC's",
+            };
             let response = response.map_err(|error| {
                 anyhow!(
-                    "the OpenTelemetry collector was not reached ({error:#}); check OTEL_EXPORTER_OTLP_ENDPOINT: the next run \
-                     sends the {} again",
+                    "the OpenTelemetry collector was not reached ({error:#}); check {mend}: the next run sends the {} again",
                     count(owed.len(), "kept event")
                 )
             })?;

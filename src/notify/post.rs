@@ -4,21 +4,21 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use reqwest::Url;
 use reqwest::header::HeaderMap;
+use reqwest::{StatusCode, Url};
 
 use crate::llm::retry_after;
 
 /// The waits between tries.
 const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_millis(1000)];
 
-/// The server has called the message itself invalid, so sending it again is of no use.
+/// The server has turned the message down.
 #[derive(Debug)]
-pub(super) struct BadRequest;
+pub(super) struct Answered(pub StatusCode);
 
-impl std::fmt::Display for BadRequest {
+impl std::fmt::Display for Answered {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("it answered 400 Bad Request")
+        write!(out, "it answered {}", self.0)
     }
 }
 
@@ -51,22 +51,21 @@ impl Post {
                     Ok(mut response) if response.status().is_success() => {
                         return Ok(response.chunk().await.ok().flatten().unwrap_or_default().to_vec());
                     }
-                    Ok(response) if response.status() == 400 => return Err(anyhow::Error::msg(BadRequest)),
                     Ok(response) => {
                         let status = response.status();
-                        (format!("it answered {status}"), matches!(status.as_u16(), 429 | 502..=504))
+                        (anyhow::Error::msg(Answered(status)), matches!(status.as_u16(), 429 | 502..=504))
                     }
                     // After a timeout the message may have arrived, so only a failure to connect is tried again.
                     Err(error) => {
                         let may_pass = error.is_connect();
-                        (anyhow::Error::new(error.without_url()).root_cause().to_string(), may_pass)
+                        (anyhow!(anyhow::Error::new(error.without_url()).root_cause().to_string()), may_pass)
                     }
                 };
                 let pause = pauses.next().map(|usual| asked_for.unwrap_or(usual).max(usual));
                 // A longer wait is left to the next run.
                 match pause.filter(|_| may_pass && asked_for <= Some(self.timeout)) {
                     Some(pause) => tokio::time::sleep(pause).await,
-                    None => return Err(anyhow!(problem)),
+                    None => return Err(problem),
                 }
             }
         })
