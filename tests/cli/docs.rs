@@ -8,7 +8,7 @@ fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn pages() -> Vec<(PathBuf, String)> {
+pub(crate) fn pages() -> Vec<(PathBuf, String)> {
     let docs = files_in(&repository("docs"))
         .into_keys()
         .filter(|name| name.ends_with(".md"))
@@ -48,34 +48,4 @@ fn links_between_pages_resolve() {
             assert!(path.with_file_name(&found[1]).exists(), "{} links to {}", path.display(), &found[1]);
         }
     }
-}
-
-/// Every `drskill` line of a shell block runs in a copy of the demo, with no key. It may well find nothing to work on.
-#[test]
-fn the_commands_in_the_docs_are_accepted() {
-    let block = regex::Regex::new(r"(?s)```(?:sh|bash|console)\n(.*?)```").unwrap();
-    let mut commands = 0;
-    for (path, text) in pages() {
-        let project = Project::copy_of(&crate::support::fixture("demo"));
-        let blocks: String = block.captures_iter(&text).map(|block| block[1].replace("\\\n", " ")).collect();
-        for line in blocks.lines().filter_map(|line| line.trim_start_matches("$ ").strip_prefix("drskill ")) {
-            let words = shlex::split(line).unwrap();
-            let arguments = words
-                .iter()
-                .map(String::as_str)
-                .take_while(|word| !["|", ">", ">>", "<", "&&"].contains(word));
-            // A local model needs no key, so it would be called; and no test may reach a server that it did not start.
-            let is_local = line.contains("ollama/") || line.contains("http");
-            let run = project.run(&arguments.chain(is_local.then_some("--help")).collect::<Vec<_>>());
-            let is_usage_error = run.stderr.contains("try '--help'");
-            assert!(
-                !is_usage_error && (0..=3).contains(&run.code),
-                "{}: drskill {line}\n{}",
-                path.display(),
-                run.stderr
-            );
-            commands += 1;
-        }
-    }
-    assert!(commands > 10);
 }

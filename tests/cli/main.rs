@@ -9,6 +9,7 @@ mod cases;
 mod crash;
 mod deep;
 mod demo;
+mod doc_examples;
 mod docs;
 mod drift;
 mod fix;

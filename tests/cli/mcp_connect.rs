@@ -20,17 +20,17 @@ fn server_program() -> PathBuf {
     program
 }
 
-fn tool(name: &str, description: &str) -> Value {
+pub(crate) fn tool(name: &str, description: &str) -> Value {
     json!({"name": name, "description": description, "inputSchema": {"type": "object"}})
 }
 
 /// The entry of a server that has these tools.
-fn serving(project: &Project, name: &str, tools: Value) -> Value {
+pub(crate) fn serving(project: &Project, name: &str, tools: Value) -> Value {
     project.write(&format!("{name}.json"), tools.to_string());
     json!({"command": server_program(), "args": [format!("{name}.json")]})
 }
 
-fn configure(project: &Project, servers: Value) {
+pub(crate) fn configure(project: &Project, servers: Value) {
     project.write(".mcp.json", format!("{:#}", json!({"mcpServers": servers})));
 }
 

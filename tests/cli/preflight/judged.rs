@@ -13,7 +13,7 @@ const OPEN_ROUTE: &str = "def delete_invoice(number: int)";
 type Scripted = (&'static str, &'static str, &'static str, &'static str);
 
 /// What `rulings` do not name does not apply.
-fn script(rulings: &[Scripted], asked: &Asked) -> Option<Value> {
+pub(crate) fn script(rulings: &[Scripted], asked: &Asked) -> Option<Value> {
     if asked.kind == "survey" {
         let probe = json!({"topic": "security", "kind": "absent", "path": "", "literals": ["eval("], "value": "", "ignore_case": false});
         return Some(json!({"probes": [probe]}));

@@ -1,6 +1,6 @@
 //! `drskill preflight`
 
-mod judged;
+pub(crate) mod judged;
 mod observed;
 mod replay;
 

@@ -26,7 +26,13 @@ impl Asked<'_> {
 }
 
 pub(crate) fn kind_of(seen: &Seen) -> &str {
-    seen.body["response_format"]["json_schema"]["name"].as_str().unwrap()
+    // Ollama's requests do not name the schema.
+    let by_field = || match seen.schema()["required"][0].as_str().unwrap() {
+        "pairs" => "sweep",
+        "findings" => "drift",
+        field => field,
+    };
+    seen.body["response_format"]["json_schema"]["name"].as_str().unwrap_or_else(by_field)
 }
 
 pub(crate) fn judge(script: impl Fn(&Asked) -> Option<Value> + Send + Sync + 'static) -> ModelServer {
@@ -53,6 +59,7 @@ fn nothing_wrong(asked: &Asked) -> Value {
         "claims" => json!({"claims": []}),
         "drift" => json!({"findings": []}),
         "grounding" => json!({"unsupported": []}),
+        "folder" => json!({"reason": "A scripted reason.", "verdict": "unknown", "quote": ""}),
         kind => panic!("the test has no answer for a {kind} question"),
     }
 }

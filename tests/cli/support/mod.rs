@@ -157,6 +157,14 @@ impl Project {
         Run::of(&mut self.command(arguments))
     }
 
+    /// Runs a line in a shell, with drskill and the home's `bin` on its path.
+    #[cfg(unix)]
+    pub(crate) fn shell(&self, line: &str) -> Run {
+        let built = Path::new(env!("CARGO_BIN_EXE_drskill")).parent().unwrap().display();
+        let path = format!("{built}:{}/bin:{}", self.home.display(), std::env::var("PATH").unwrap());
+        Run::of(self.sealed("sh").args(["-c", line]).env("PATH", path))
+    }
+
     /// A command with `--deep`, aimed at `server`.
     pub(crate) fn deep_command(&self, server: &ModelServer, arguments: &[&str]) -> Command {
         let mut command = self.command(arguments);
