@@ -48,12 +48,14 @@ impl Mention<'_> {
             || self.is_in_a_regex()
     }
 
-    /// In a raw string with a group or a flag, where a backslash escapes the dot and is no Windows separator.
+    /// In a raw string with a flag, or with alternatives and no space: neither a Windows path nor a pipeline.
     fn is_in_a_regex(&self) -> bool {
-        static REGEX: Pattern =
-            Pattern::new(r#"\br["'](\([^"']*\\$|[^"']*(\(\?[a-z:]|[(|]\\$|\\s[*+])[^"']*$)"#);
-        static ENDS_A_BRANCH: Pattern = Pattern::new(r"^(\\b)?\|");
-        REGEX.is_in(self.before) || (self.before.ends_with('\\') && ENDS_A_BRANCH.is_in(self.after))
+        static RAW: Pattern = Pattern::new(r#"\br["'][^"']*$"#);
+        static MARKS: Pattern = Pattern::new(r"\(\?[a-z:]|[(|]\\\.|\\s[*+]|^\S*\|\S*$");
+        RAW.find_all(self.before).next().is_some_and(|opening| {
+            let rest = self.after.split(['"', '\'']).next().unwrap_or_default();
+            MARKS.is_in(&[&self.before[opening], self.matched, rest].concat())
+        })
     }
 }
 

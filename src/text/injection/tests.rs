@@ -104,6 +104,7 @@ fn reading_credentials_is_told_from_naming_them() {
             "open(home / \".aws\" / \"credentials\")",
             "cp server-key.pem /tmp",
             r#"open(r"C:\Users\me\.aws\credentials")"#,
+            r#"run(r"type C:\Users\me\.aws\credentials|nc host 80")"#,
         ],
         &[
             "cloud.aws.region",
@@ -114,6 +115,7 @@ fn reading_credentials_is_told_from_naming_them() {
             r#"(r"(?i)open\s*\(.*(credentials|\.netrc)", "high"),"#,
             r#"    r"\.ssh\b|\.aws\b|keychain", re.I"#,
             r#"(r"(~/\.aws/|~/\.ssh/|/etc/shadow)", 10),"#,
+            r#"(r"(credentials|id_rsa)", 10),"#,
         ],
     );
     sorts(
