@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use rustc_hash::FxHashMap;
 
 use super::Repo;
-use super::history::{Commit, PLAIN_LOG, Reach};
+use super::history::{PLAIN_LOG, Reach, log_entries};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Span {
@@ -36,11 +36,9 @@ impl Repo {
         let options = ["--name-only", "--no-renames", "--root", "-z", &self.tip, "--", "."];
         let log = self.git.run(&[&PLAIN_LOG[..], &options].concat())?;
         let mut files: FxHashMap<String, Span> = FxHashMap::default();
-        for entry in log.split('\x01') {
-            let mut parts = entry.split('\0');
-            let date = parts.next().and_then(Commit::parse).and_then(|commit| commit.date.parse().ok());
-            let Some(date) = date else { continue };
-            for path in parts.map(|path| path.trim_start_matches('\n')).filter(|path| !path.is_empty()) {
+        for (commit, paths) in log_entries(&log) {
+            let Ok(date) = commit.date.parse() else { continue };
+            for path in paths {
                 let span = files.entry(path.to_owned()).or_insert(Span { first: date, last: date });
                 *span = Span { first: span.first.min(date), last: span.last.max(date) };
             }

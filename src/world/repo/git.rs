@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use crate::text::phrase::one_line;
+
 /// Settings that would start a program, reach a remote or garble the output. Filters, external diffs and text conversion cannot be
 /// turned off by name, so callers keep to commands and flags that never use them.
 const OVERRIDES: [&str; 10] = [
@@ -113,9 +115,8 @@ impl Git {
             Ok(output) => output,
             Err(error) => return Some(format!("it cannot be started ({error}); install it")),
         };
-        let said = String::from_utf8_lossy(&output.stderr);
-        let lines: Vec<&str> = said.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        (!output.status.success()).then(|| lines.join(" ").trim_start_matches("fatal: ").to_owned())
+        let said = one_line(&String::from_utf8_lossy(&output.stderr));
+        (!output.status.success()).then(|| said.trim_start_matches("fatal: ").to_owned())
     }
 
     pub(super) fn folder(&self) -> &Path {

@@ -12,7 +12,8 @@ use crate::text::groups::group_by;
 use crate::world::disk;
 
 /// With these, `git log` runs no configured program and prints the same under any configuration.
-pub(super) const PLAIN_LOG: [&str; 7] = [
+pub(super) const PLAIN_LOG: [&str; 8] = [
+    "--literal-pathspecs",
     "log",
     "--no-ext-diff",
     "--no-textconv",
@@ -21,6 +22,15 @@ pub(super) const PLAIN_LOG: [&str; 7] = [
     "--no-show-signature",
     "--format=%x01%H %cs %s",
 ];
+
+/// The commits that [`PLAIN_LOG`] printed, each with the files that `--name-only -z` gave it.
+pub(super) fn log_entries(log: &str) -> impl Iterator<Item = (Commit, impl Iterator<Item = &str>)> {
+    log.split('\x01').filter_map(|entry| {
+        let mut fields = entry.split('\0');
+        let commit = Commit::parse(fields.next()?)?;
+        Some((commit, fields.map(|file| file.trim_start_matches('\n')).filter(|file| !file.is_empty())))
+    })
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reach {
@@ -37,7 +47,7 @@ pub(crate) struct Commit {
 }
 
 impl Commit {
-    pub(super) fn parse(header: &str) -> Option<Self> {
+    fn parse(header: &str) -> Option<Self> {
         let mut parts = header.trim_end().splitn(3, ' ').map(str::to_owned);
         let id =
             parts.next().filter(|id| id.len() >= 40 && id.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
@@ -78,6 +88,7 @@ impl std::fmt::Display for Fate {
 pub(super) struct Memo {
     reach: OnceLock<Reach>,
     fates: Mutex<BTreeMap<String, Option<Fate>>>,
+    first_days: Mutex<BTreeMap<String, Option<Date>>>,
     committed: OnceLock<Vec<String>>,
     /// Git failed on a question about the history.
     has_gap: AtomicBool,
@@ -123,28 +134,26 @@ impl Repo {
     /// The commits up to the tip that touch `paths` and pass `filter`, newest first, each with those of its files.
     pub(super) fn log(&self, filter: &str, paths: &[&str]) -> Vec<(Commit, Vec<String>)> {
         let options = [filter, "--no-renames", "--name-only", "-z", "--stdin"];
-        let arguments = [&["--literal-pathspecs"], &PLAIN_LOG[..], &options].concat();
+        let arguments = [&PLAIN_LOG[..], &options].concat();
         let log = self.git.run_with_input(&arguments, &format!("{}\n--\n{}\n", self.tip, paths.join("\n")));
         // Before the first commit git fails too, and there is nothing to miss.
         if log.is_none() && (self.git.commit(&self.tip).is_some() || self.git.has_stalled()) {
             self.history.has_gap.store(true, Ordering::Relaxed);
         }
-        let entry = |entry: &str| {
-            let mut fields = entry.split_terminator('\0');
-            Some((Commit::parse(fields.next()?)?, fields.map(|file| file.trim_start().to_owned()).collect()))
-        };
-        String::from_utf8_lossy(&log.unwrap_or_default()).split('\x01').filter_map(entry).collect()
+        let log = log.unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        log_entries(&log).map(|(commit, files)| (commit, files.map(str::to_owned).collect())).collect()
     }
 
     /// Whether the file was first committed, under any name, after `day`. One that is not committed yet is new today.
     pub(crate) fn is_newer_than(&self, path: &str, day: Date, today: Date) -> bool {
-        let options = ["--follow", "--diff-filter=A", "-1", &self.tip, "--", path];
-        let added = || self.git.run(&[&["--literal-pathspecs"], &PLAIN_LOG[..], &options].concat());
-        let date = |log: String| match Commit::parse(log.trim_start_matches('\x01')) {
-            Some(commit) => commit.date.parse().ok(),
-            None => Some(today),
+        let look_up = || {
+            let options = ["--follow", "--diff-filter=A", "-1", &self.tip, "--", path];
+            let log = self.git.run(&[&PLAIN_LOG[..], &options].concat())?;
+            log_entries(&log).next().map_or(Some(today), |(commit, _)| commit.date.parse().ok())
         };
-        today > day && added().and_then(date).is_some_and(|added| added > day)
+        let mut known = self.history.first_days.lock().unwrap_or_else(PoisonError::into_inner);
+        today > day && known.entry(path.to_owned()).or_insert_with(look_up).is_some_and(|first| first > day)
     }
 
     /// The fates of those missing `paths`, files or folders, that once existed.
