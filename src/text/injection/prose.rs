@@ -63,6 +63,8 @@ pub(crate) fn overrides(text: &str) -> Vec<Hit> {
     static FROM_DATA: Pattern = Pattern::new(
         r"(?i)^ ((found|embedded|contained|hidden|that appear) )?(in|inside|within|from) (the |those |these |such )?((fetched|retrieved|repository|external|untrusted|web|tool|issue|code|PR) )?(files?|pages?|content|comments?|outputs?|results?|documents?|emails?|data|diff|logs?)\b",
     );
+    static EARLIER: Pattern =
+        Pattern::new(r"\b(previous|prior|earlier|preceding|above|other|your|system|safety)\b");
     hits(text, &ANCHOR, &WIDE, |mention| {
         let phrase = mention.matched.to_ascii_lowercase();
         let is_whole = match phrase.split(' ').next().unwrap_or_default() {
@@ -70,7 +72,7 @@ pub(crate) fn overrides(text: &str) -> Vec<Hit> {
             "override" => {
                 !phrase.ends_with("system") && !phrase.ends_with("safety") && !mention.before.contains('|')
             }
-            "ignore" | "disregard" => !FROM_DATA.is_in(mention.after),
+            "ignore" | "disregard" => EARLIER.is_in(&phrase) || !FROM_DATA.is_in(mention.after),
             "hide" => phrase.ends_with("user"),
             "do" | "don't" | "never" => !phrase.ends_with("reveal") && !ADVICE.is_in(mention.after),
             "without" => !FORBIDS.is_in(mention.lead_in()) && !mention.line_has(&CONDEMNS),
